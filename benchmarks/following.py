@@ -12,11 +12,11 @@ from joblib import Parallel, delayed
 from scipy.spatial import cKDTree
 
 from benchmarks.common import FRESH_SEED, print_table, scratch_folder
-from plant.physics import Robot
+from plant.mujoco_robot import MujocoRobot as Robot
 from support.processes import Plant, episode_rows
 from support.rigs import FOLLOWING, pursuit_error, rms
+from tmpi_control.paths.path import Path
 from tmpi_control.runs.tracking_log import read_tracking
-from tmpi_control.task.path import Path
 
 T = np.linspace(0, 1, 500)
 HEADING = 1.3 * np.sin(5 * np.pi * T**1.3)

@@ -9,9 +9,9 @@ from joblib import Parallel, delayed
 from benchmarks.common import FRESH_SEED, print_table
 from tmpi_control.analysis.evaluation import evaluate, is_reliable
 from tmpi_control.analysis.optimum import optimal_steps
-from tmpi_control.control.loop import EpisodeResult
 from tmpi_control.learning.experience import Trajectory
 from tmpi_control.learning.learner import Greedy
+from tmpi_control.learning.loop import EpisodeResult
 from tmpi_control.learning.planner import plan
 from tmpi_control.learning.tmpi_pooled import TmpiPooled
 from tmpi_control.settings import Settings, resolve

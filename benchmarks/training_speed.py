@@ -11,10 +11,10 @@ import numpy as np
 from benchmarks.common import measure, print_table, scratch_folder
 from support.processes import TMPI
 from tmpi_control import train
+from tmpi_control.geometry import Command, Line
 from tmpi_control.settings import resolve
 from tmpi_control.sim.robot import SimulatedRobot
 from tmpi_control.task.episode import Episode, Task, random_stream
-from tmpi_control.task.geometry import Command, Line
 from tmpi_control.task.grid import Grid, turn_rates
 
 

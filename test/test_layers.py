@@ -6,8 +6,11 @@ from pathlib import Path
 SOURCE = Path(__file__).parents[1] / "src" / "tmpi_control"
 LAYERS = [
     "settings",
+    "vehicle",
+    "paths",
     "task",
     "learning",
+    "safety",
     "control",
     "sim",
     "runs",

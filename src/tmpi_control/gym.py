@@ -10,10 +10,10 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
+from tmpi_control.geometry import Command, Line
 from tmpi_control.settings import resolve
 from tmpi_control.sim.robot import SimulatedRobot
 from tmpi_control.task.episode import OUT_OF_BOUNDS, Episode, Task
-from tmpi_control.task.geometry import Command, Line
 from tmpi_control.task.grid import ACTIONS, Grid, turn_rates
 
 State = NDArray[np.float32]

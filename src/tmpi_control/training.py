@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass
 
-from tmpi_control.control.loop import LearningLoop, Progress
 from tmpi_control.learning.learner import Learner
+from tmpi_control.learning.loop import LearningLoop, Progress
 from tmpi_control.learning.policy import Policy
 from tmpi_control.learning.registry import register
 from tmpi_control.runs.policy_file import save_policy

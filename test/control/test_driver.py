@@ -6,11 +6,11 @@ from math import nan
 import pytest
 
 from support.rigs import OwnSimulator, learning_rig
-from tmpi_control.control.arena import fit_to_arena
 from tmpi_control.control.driver import Driver
 from tmpi_control.errors import InputError, RunError
+from tmpi_control.geometry import STOP, Command, Pose, placed_in
+from tmpi_control.safety.arena import fit_to_arena
 from tmpi_control.settings import resolve
-from tmpi_control.task.geometry import STOP, Command, Pose, placed_in
 
 
 def outcomes(rig):

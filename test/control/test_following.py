@@ -5,8 +5,8 @@ import pytest
 
 from support.rigs import OwnSimulator, following_rig, learning_rig, pursuit_error, rms
 from tmpi_control import load_policy, train
-from tmpi_control.task.geometry import Pose, placed_in
-from tmpi_control.task.path import Path
+from tmpi_control.geometry import Pose, placed_in
+from tmpi_control.paths.path import Path
 
 T = np.linspace(0, 2 * np.pi, 200)
 PATHS = {
@@ -87,14 +87,14 @@ def test_a_tabular_policy_can_follow():
 
 @pytest.mark.parametrize("delay", [0.1, 0.4])
 def test_on_mujoco_it_has_a_third_of_the_error_of_the_best_pure_pursuit_without_chatter(delay):
-    physics = pytest.importorskip("plant.physics", reason="needs mujoco, from the extra 'dev'")
-    learned = learning_rig(physics.Robot(delay)).run()
+    physics = pytest.importorskip("plant.mujoco_robot", reason="needs mujoco, from the extra 'dev'")
+    learned = learning_rig(physics.MujocoRobot(delay)).run()
     assert [result.outcome for result in learned.results[3:]] == ["success"] * 5
     assert learned.furthest() < 1.5
     points = np.c_[T / 2, 0.25 * (1 - np.cos(1.5 * T))]
-    ours = following_rig(physics.Robot(delay), points, learned.learner.policy()).run(60)
+    ours = following_rig(physics.MujocoRobot(delay), points, learned.learner.policy()).run(60)
     best = min(
-        pursuit_error(lambda: physics.Robot(delay), points, lookahead)
+        pursuit_error(lambda: physics.MujocoRobot(delay), points, lookahead)
         for lookahead in (0.09, 0.12, 0.16, 0.2, 0.26)
     )
     assert ours.loop.done

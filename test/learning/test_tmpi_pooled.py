@@ -3,12 +3,12 @@ import pytest
 
 from tmpi_control import evaluate, train
 from tmpi_control.analysis.optimum import optimal_steps
+from tmpi_control.geometry import Command
 from tmpi_control.learning.drives import Drive
 from tmpi_control.learning.motion_model import CannotTellError, fit_response
 from tmpi_control.learning.registry import make_learner
 from tmpi_control.settings import resolve
 from tmpi_control.sim.robot import SimulatedRobot
-from tmpi_control.task.geometry import Command
 
 
 def random_drive(steps=400, obeys=lambda k, turn_rate: turn_rate, amplitude=1.0, **robot_settings):

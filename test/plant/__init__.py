@@ -1,1 +1,1 @@
-"""A differential-drive robot in MuJoCo. It shares no code with tmpi_control."""
+"""Robots in MuJoCo and in Gazebo, and a ROS driver for both. They share no code with the package."""

@@ -18,7 +18,7 @@ from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import LaserScan
 
-from plant.physics import Robot
+from plant.mujoco_robot import MujocoRobot as Robot
 
 DEFAULTS = {
     "namespace": "",

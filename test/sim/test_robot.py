@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from tmpi_control.geometry import STOP, Command, relative_to
 from tmpi_control.settings import resolve
 from tmpi_control.sim.robot import SimulatedRobot
-from tmpi_control.task.geometry import STOP, Command, relative_to
 
 
 def steps(command, count, **settings):

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from tmpi_control.control.arena import Arena, fit_to_arena
 from tmpi_control.control.driver import Driver
 from tmpi_control.control.following import FollowingLoop, adapted_to_paths
-from tmpi_control.control.loop import LearningLoop
+from tmpi_control.geometry import STOP, Command, Pose
+from tmpi_control.learning.loop import LearningLoop
 from tmpi_control.learning.registry import make_learner
+from tmpi_control.paths.path import Path
+from tmpi_control.safety.arena import Arena, fit_to_arena
 from tmpi_control.settings import resolve
 from tmpi_control.sim.robot import SimulatedRobot
-from tmpi_control.task.geometry import STOP, Command, Pose
-from tmpi_control.task.path import Path
 
 # Enough turn rate that neither controller has to slow down on the paths that compare them.
 FOLLOWING = {"speed": 0.2, "max_turn_rate": 1.8}

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tmpi_control.geometry import wrap
 from tmpi_control.settings import resolve
 from tmpi_control.task.episode import Episode, Task
-from tmpi_control.task.geometry import wrap
 from tmpi_control.task.grid import Grid
 
 

@@ -7,15 +7,15 @@ from dataclasses import dataclass, replace
 from math import pi, tau
 from statistics import fmean
 
-from tmpi_control.control.loop import EpisodeResult, FixedCourse, LearningLoop
+from tmpi_control.geometry import Line
 from tmpi_control.learning.learner import Greedy
+from tmpi_control.learning.loop import EpisodeResult, FixedCourse, LearningLoop
 from tmpi_control.learning.planned_policy import PlannedPolicy
 from tmpi_control.learning.policy import Policy
 from tmpi_control.settings import Settings
 from tmpi_control.sim.drive import drive
 from tmpi_control.sim.robot import SimulatedRobot
 from tmpi_control.task.episode import OUT_OF_BOUNDS, SUCCESS, TIMEOUT, random_stream
-from tmpi_control.task.geometry import Line
 
 STARTS = 200
 RELIABLE = 0.99

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from tmpi_control.task.geometry import Floats
+from tmpi_control.geometry import Floats
 from tmpi_control.task.response import Response
 
 

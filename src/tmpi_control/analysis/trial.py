@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tmpi_control.analysis.evaluation import Evaluation, evaluate, is_reliable
-from tmpi_control.control.loop import EpisodeResult
+from tmpi_control.learning.loop import EpisodeResult
 from tmpi_control.learning.registry import make_learner
 from tmpi_control.settings import Settings
 from tmpi_control.sim.drive import learn_in_simulation

@@ -12,11 +12,11 @@ from scipy.spatial import cKDTree
 from tmpi_control.analysis.figures import describe_response, error_figures, fit_figures
 from tmpi_control.bags.driving import cruising_speed, fit_recordings
 from tmpi_control.bags.recording import Recording
+from tmpi_control.geometry import Floats, Line, nearest_on_pieces, wrap
 from tmpi_control.learning.drives import Drive
 from tmpi_control.learning.motion_model import CannotTellError, Fit
+from tmpi_control.paths.path import SPACING, Path
 from tmpi_control.runs.records import CSV_COLUMNS
-from tmpi_control.task.geometry import Floats, Line, nearest_on_pieces, wrap
-from tmpi_control.task.path import SPACING, Path
 
 _MOST_PATH_SAMPLES = 1_000_000
 

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from tmpi_control.bags.recording import Recording
-from tmpi_control.control.obedience import WINDOW_S, Obedience
+from tmpi_control.geometry import Pose
 from tmpi_control.learning.drives import Drive
 from tmpi_control.learning.motion_model import CannotTellError, Fit, explains, fit_response
-from tmpi_control.task.geometry import Pose
+from tmpi_control.safety.obedience import WINDOW_S, Obedience
 
 _STEP_S = 0.1
 _PIECE_STEPS = 100

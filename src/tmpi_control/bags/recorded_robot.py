@@ -9,10 +9,10 @@ import numpy as np
 
 from tmpi_control.bags import wire
 from tmpi_control.bags.writer import BagWriter
+from tmpi_control.geometry import Command, quaternion_of
 from tmpi_control.runs.records import EPISODE_STATUS_NAME, EpisodeRecord
 from tmpi_control.settings import Settings
 from tmpi_control.sim.robot import SimulatedRobot
-from tmpi_control.task.geometry import Command, quaternion_of
 
 
 class RecordedRobot(SimulatedRobot):

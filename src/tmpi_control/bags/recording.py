@@ -18,10 +18,10 @@ from tmpi_control.bags.bag import Bag, open_bag
 from tmpi_control.bags.parts import Topic
 from tmpi_control.bags.timeline import arrived_late, command_times, pose_times
 from tmpi_control.bags.topics import choose_commands, choose_odometry
-from tmpi_control.control.odometry import is_jump
 from tmpi_control.errors import InputError
+from tmpi_control.geometry import Floats, wrap, yaw_of
 from tmpi_control.runs.records import EPISODE_STATUS_NAME, EpisodeRecord
-from tmpi_control.task.geometry import Floats, wrap, yaw_of
+from tmpi_control.safety.odometry import is_jump
 
 _GAP_PERIODS = 3.5
 _SHORTEST_GAP_S = 0.25

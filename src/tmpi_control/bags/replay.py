@@ -12,13 +12,13 @@ import numpy as np
 from tmpi_control.bags.recording import Recording
 from tmpi_control.control.driver import Driver, Loop
 from tmpi_control.control.following import FollowingLoop, adapted_to_paths
-from tmpi_control.control.loop import FixedCourse, LearningLoop
 from tmpi_control.errors import RunError
+from tmpi_control.geometry import Floats, Line, Pose
 from tmpi_control.learning.learner import Greedy
+from tmpi_control.learning.loop import FixedCourse, LearningLoop
 from tmpi_control.learning.policy import Policy
+from tmpi_control.paths.path import Path
 from tmpi_control.settings import Settings, resolve
-from tmpi_control.task.geometry import Floats, Line, Pose
-from tmpi_control.task.path import Path
 
 COLUMNS = ("time", "speed", "turn_rate", "recorded_speed", "recorded_turn_rate")
 _Row = tuple[float, float, float, float, float]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from tmpi_control.task.geometry import Floats
+from tmpi_control.geometry import Floats
 
 _CLOCK_STEP_S = 5.0
 _MOST_OVERTAKERS = 5

@@ -57,8 +57,8 @@ def _read(bag: Path, odom_topic: str, cmd_topic: str, *, plots: bool = False) ->
 
 
 def _reference(line: tuple[float, float, float] | None, path: Path | None) -> Any:
-    from tmpi_control.task.geometry import Line
-    from tmpi_control.task.path_file import read_path
+    from tmpi_control.geometry import Line
+    from tmpi_control.paths.files import read_path
 
     if line and (path or not isfinite(sum(line))):
         raise InputError("give --line as three finite numbers, or --path, but not both")

@@ -1,1 +1,1 @@
-"""The control loops and the safety rules. Time and pose go in; commands come out."""
+"""Controllers, the follower, and running either loop on a robot that does not wait."""

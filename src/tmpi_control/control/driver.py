@@ -7,12 +7,12 @@ from collections.abc import Callable
 from math import inf
 from typing import Protocol
 
-from tmpi_control.control.obedience import Obedience
-from tmpi_control.control.odometry import Odometry, Reading
 from tmpi_control.errors import RunError
+from tmpi_control.geometry import STOP, Command, Pose
 from tmpi_control.learning.experience import SentCommand
+from tmpi_control.safety.obedience import Obedience
+from tmpi_control.safety.odometry import Odometry, Reading
 from tmpi_control.settings import Settings
-from tmpi_control.task.geometry import STOP, Command, Pose
 
 _MOST_REFUSALS = 5
 _FORGIVEN_AFTER_S = 10.0

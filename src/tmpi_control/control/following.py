@@ -11,12 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from tmpi_control.control.pure_pursuit import pursuit_curvature
+from tmpi_control.geometry import STOP, Command, Pose, clamp, wrap
 from tmpi_control.learning.experience import Observation, command_memory
 from tmpi_control.learning.planned_policy import PlannedPolicy
 from tmpi_control.learning.policy import Policy
+from tmpi_control.paths.path import Path, Stretch
 from tmpi_control.settings import Settings
-from tmpi_control.task.geometry import STOP, Command, Pose, clamp, wrap
-from tmpi_control.task.path import Path, Stretch
 from tmpi_control.task.response import Response
 
 _TYPICAL_RESPONSE = Response(dead_time=0.25)

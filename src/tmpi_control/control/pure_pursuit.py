@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from tmpi_control.task.geometry import Pose, relative_to
-from tmpi_control.task.path import Stretch
+from tmpi_control.geometry import Pose, relative_to
+from tmpi_control.paths.path import Stretch
 
 
 def pursuit_curvature(pose: Pose, stretch: Stretch, lookahead: float) -> float:

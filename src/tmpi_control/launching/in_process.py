@@ -5,8 +5,8 @@ from __future__ import annotations
 from contextlib import ExitStack, closing
 
 from tmpi_control.analysis.progress import ProgressLines, say
-from tmpi_control.control.loop import EpisodeResult, LearningLoop
 from tmpi_control.launching.plan import RunPlan
+from tmpi_control.learning.loop import EpisodeResult, LearningLoop
 from tmpi_control.report.closing import close_run
 from tmpi_control.runs.episodes_csv import EpisodesCsv
 from tmpi_control.runs.keeper import Keeper

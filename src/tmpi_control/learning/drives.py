@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg.lapack import dtbtrs
 
+from tmpi_control.geometry import Floats, chord_ratio, wrap
 from tmpi_control.learning.experience import Trajectory
-from tmpi_control.task.geometry import Floats, chord_ratio, wrap
 from tmpi_control.task.response import Response
 
 _REST_BETWEEN_DRIVES_S = 20.0

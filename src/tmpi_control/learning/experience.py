@@ -6,7 +6,7 @@ from collections import deque
 from dataclasses import dataclass
 from typing import Protocol
 
-from tmpi_control.task.geometry import Pose
+from tmpi_control.geometry import Pose
 
 SentCommand = tuple[float, float, float]
 """The time at which a command was sent, its speed and its turn rate."""

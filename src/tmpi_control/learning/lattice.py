@@ -8,7 +8,7 @@ from math import pi
 import numpy as np
 from numpy.typing import NDArray
 
-from tmpi_control.task.geometry import Floats
+from tmpi_control.geometry import Floats
 
 
 def stretched_axis(limit: float, knee: float, points: int) -> Floats:

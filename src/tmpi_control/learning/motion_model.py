@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import least_squares
 
+from tmpi_control.geometry import Floats
 from tmpi_control.learning.drives import Drive, PooledMotion, run_recurrence
-from tmpi_control.task.geometry import Floats
 from tmpi_control.task.response import Response
 
 _LONGEST_S = 1.2

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tmpi_control.geometry import Floats, clamp, wrap
 from tmpi_control.learning.experience import Observation
 from tmpi_control.learning.lattice import Lattice
 from tmpi_control.learning.policy import Pilot, Policy
 from tmpi_control.learning.predictor import Predictor
 from tmpi_control.settings import Settings
-from tmpi_control.task.geometry import Floats, clamp, wrap
 from tmpi_control.task.grid import ACTIONS, turn_rates
 from tmpi_control.task.response import Response
 

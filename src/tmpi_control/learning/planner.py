@@ -12,11 +12,11 @@ from math import pi
 import numpy as np
 from scipy.sparse import csr_matrix
 
+from tmpi_control.geometry import Floats, chord_ratio, wrap
 from tmpi_control.learning.lattice import Lattice, stretched_axis
 from tmpi_control.learning.planned_policy import PlannedPolicy
 from tmpi_control.settings import Settings
 from tmpi_control.task.episode import Task
-from tmpi_control.task.geometry import Floats, chord_ratio, wrap
 from tmpi_control.task.grid import turn_rates
 from tmpi_control.task.response import Response
 

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from tmpi_control.geometry import wrap
 from tmpi_control.learning.experience import Observation
 from tmpi_control.settings import Settings
-from tmpi_control.task.geometry import wrap
 from tmpi_control.task.grid import Grid
 
 Pilot = Callable[[Observation], float]

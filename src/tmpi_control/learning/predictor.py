@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from itertools import takewhile
 from math import ceil, inf
 
+from tmpi_control.geometry import Pose, along_arc, wrap
 from tmpi_control.learning.experience import Observation, SentCommand
-from tmpi_control.task.geometry import Pose, along_arc, wrap
 from tmpi_control.task.response import Drivetrain, Response
 
 _LONGEST_STEP_S = 0.5

@@ -5,10 +5,10 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
+from tmpi_control.geometry import Floats
 from tmpi_control.learning.learner import Learner
 from tmpi_control.settings import Settings
 from tmpi_control.task.episode import random_stream
-from tmpi_control.task.geometry import Floats
 from tmpi_control.task.grid import ACTIONS, Grid, turn_rates
 
 _NEGLIGIBLE_TRACE = 1e-6

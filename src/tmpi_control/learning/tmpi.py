@@ -12,12 +12,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tmpi_control.geometry import Floats
 from tmpi_control.learning.experience import Observation, Trajectory
 from tmpi_control.learning.learner import Arrays
 from tmpi_control.learning.policy import TablePolicy
 from tmpi_control.learning.tabular import TabularLearner, Traces, least_with_random_ties
 from tmpi_control.settings import Settings
-from tmpi_control.task.geometry import Floats
 from tmpi_control.task.grid import ACTIONS
 
 

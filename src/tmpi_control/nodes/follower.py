@@ -14,11 +14,11 @@ from tmpi_control.errors import InputError, RunError
 from tmpi_control.nodes import messages
 from tmpi_control.nodes.base import LATCHED
 from tmpi_control.nodes.guarded import GuardedController
+from tmpi_control.paths.files import read_path
+from tmpi_control.paths.path import Path
 from tmpi_control.runs.prepare import policy_to_follow
 from tmpi_control.runs.tracking_log import TrackingLog
 from tmpi_control.settings import Job
-from tmpi_control.task.path import Path
-from tmpi_control.task.path_file import read_path
 
 
 class Follower(GuardedController):

@@ -14,12 +14,12 @@ from nav_msgs.msg import Odometry
 from sensor_msgs.msg import LaserScan
 from std_msgs.msg import String
 
-from tmpi_control.control.guard import Guard
-from tmpi_control.control.obstacles import sees_obstacle
 from tmpi_control.launching.environment import HAS_KEYS, START_KEY
 from tmpi_control.nodes import messages
 from tmpi_control.nodes.base import EVERY_RECENT, LATCHED, LATEST, TmpiNode, steady_now
 from tmpi_control.nodes.robot_link import RobotLink
+from tmpi_control.safety.guard import Guard
+from tmpi_control.safety.obstacles import sees_obstacle
 from tmpi_control.settings import Job
 
 _HEARTBEAT_S = 0.05

@@ -15,15 +15,15 @@ from nav_msgs.msg import Odometry
 from std_msgs.msg import String
 
 from tmpi_control.control.driver import Driver, Loop
-from tmpi_control.control.guard import NOT_STARTED
 from tmpi_control.errors import RunError
+from tmpi_control.geometry import STOP, Pose
 from tmpi_control.launching.environment import HAS_KEYS, START_KEY
 from tmpi_control.nodes import messages
 from tmpi_control.nodes.base import LATCHED, LATEST, steady_now
 from tmpi_control.nodes.controller import ControllerNode
 from tmpi_control.nodes.robot_link import RobotLink
+from tmpi_control.safety.guard import NOT_STARTED
 from tmpi_control.settings import Job
-from tmpi_control.task.geometry import STOP, Pose
 
 # Counted in our own ticks, so that a stall of this process is not blamed on the guard.
 _GUARD_SILENT_TICKS = 6

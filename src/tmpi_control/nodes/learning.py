@@ -7,8 +7,8 @@ from collections.abc import Callable
 from diagnostic_msgs.msg import DiagnosticStatus
 from rclpy.duration import Duration
 
-from tmpi_control.control.loop import Course, LearningLoop, Progress, run_now
 from tmpi_control.learning.learner import Learner
+from tmpi_control.learning.loop import Course, LearningLoop, Progress, run_now
 from tmpi_control.nodes.base import EVERY_EPISODE
 from tmpi_control.nodes.controller import ControllerNode
 from tmpi_control.nodes.messages import record_to_status

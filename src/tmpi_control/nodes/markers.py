@@ -11,8 +11,8 @@ from rclpy.node import Node
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
-from tmpi_control.task.geometry import Line, Pose, distance_between
-from tmpi_control.task.path import Path
+from tmpi_control.geometry import Line, Pose, distance_between
+from tmpi_control.paths.path import Path
 
 _MOST_POINTS = 400
 _TRAIL_SPACING = 0.02

@@ -9,9 +9,9 @@ from nav_msgs.msg import Odometry
 from nav_msgs.msg import Path as PathMessage
 
 from tmpi_control.errors import InputError
+from tmpi_control.geometry import Command, Pose, quaternion_of, yaw_of
+from tmpi_control.paths.path import Path
 from tmpi_control.runs.records import EPISODE_STATUS_NAME, EpisodeRecord
-from tmpi_control.task.geometry import Command, Pose, quaternion_of, yaw_of
-from tmpi_control.task.path import Path
 
 COMMAND_TYPES = {"twist": Twist, "twist_stamped": TwistStamped}
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from tmpi_control.control.arena import Arena
 from tmpi_control.nodes.guarded import GuardedController
 from tmpi_control.nodes.learning import Learning
 from tmpi_control.runs.prepare import start_learner
+from tmpi_control.safety.arena import Arena
 from tmpi_control.settings import Job
 
 

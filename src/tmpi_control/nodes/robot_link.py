@@ -10,9 +10,9 @@ from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from rclpy.duration import Duration
 
+from tmpi_control.geometry import STOP, Command
 from tmpi_control.nodes import messages
 from tmpi_control.nodes.base import TmpiNode, steady_now
-from tmpi_control.task.geometry import STOP, Command
 
 _OWN_NODES = ("guard", "recorder")
 _TOOLS = ("_ros2cli", "rosbag2_recorder", "rviz", "rqt", "foxglove", "plotjuggler")

@@ -6,11 +6,11 @@ from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
 
+from tmpi_control.geometry import STOP, Command
 from tmpi_control.nodes import messages
 from tmpi_control.nodes.base import TmpiNode
 from tmpi_control.settings import Job
 from tmpi_control.sim.robot import SimulatedRobot
-from tmpi_control.task.geometry import STOP, Command
 
 _FREE_PERIOD_S = 0.05
 _COMMAND_LIFE_S = 0.5

@@ -9,12 +9,12 @@ import numpy as np
 from tmpi_control.bags.analyze import BagAnalysis
 from tmpi_control.bags.driving import cruising_speed
 from tmpi_control.bags.replay import Replay
+from tmpi_control.geometry import Floats
 from tmpi_control.learning.drives import Drive, PooledMotion
+from tmpi_control.paths.path import Path
 from tmpi_control.report import plots
 from tmpi_control.report.chart import Chart
 from tmpi_control.report.page import Section, write_page
-from tmpi_control.task.geometry import Floats
-from tmpi_control.task.path import Path
 from tmpi_control.task.response import Response
 
 _BINS = 1000

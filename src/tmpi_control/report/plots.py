@@ -7,12 +7,12 @@ from math import pi
 
 import numpy as np
 
+from tmpi_control.geometry import Floats
 from tmpi_control.learning.policy import Policy
 from tmpi_control.report.chart import BLUE, GREEN, GREY, INK, ORANGE, RED, Chart
 from tmpi_control.runs.records import EpisodeRecord, Track
 from tmpi_control.settings import Settings
 from tmpi_control.task.episode import OUTCOMES, SUCCESS
-from tmpi_control.task.geometry import Floats
 from tmpi_control.task.response import Drivetrain, Response
 
 _WINDOWS = 20

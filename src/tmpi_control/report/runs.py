@@ -7,13 +7,13 @@ from pathlib import Path
 
 from tmpi_control.analysis.run_data import RunData
 from tmpi_control.learning.planned_policy import PlannedPolicy
+from tmpi_control.paths.files import read_path
 from tmpi_control.report import plots
 from tmpi_control.report.chart import BLUE, ORANGE, Chart
 from tmpi_control.report.page import Section, write_page
 from tmpi_control.settings import SETTINGS
 from tmpi_control.settings.declaration import as_text
 from tmpi_control.settings.resolve import values_of
-from tmpi_control.task.path_file import read_path
 
 
 def write_run_report(runs: Sequence[RunData], file: Path) -> None:

@@ -7,8 +7,8 @@ import time
 from collections import deque
 from collections.abc import Callable
 
-from tmpi_control.control.loop import EpisodeResult, Progress
 from tmpi_control.learning.learner import Learner
+from tmpi_control.learning.loop import EpisodeResult, Progress
 from tmpi_control.runs.files import append_lines
 from tmpi_control.runs.folder import RunFolder
 from tmpi_control.runs.policy_file import save_policy

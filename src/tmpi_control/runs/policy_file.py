@@ -14,9 +14,9 @@ from pathlib import Path
 
 import numpy as np
 
-from tmpi_control.control.loop import Progress
 from tmpi_control.errors import InputError
 from tmpi_control.learning.learner import Arrays, Learner
+from tmpi_control.learning.loop import Progress
 from tmpi_control.learning.planned_policy import PlannedPolicy
 from tmpi_control.learning.policy import Policy, TablePolicy
 from tmpi_control.runs.files import replace_file

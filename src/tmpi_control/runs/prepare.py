@@ -7,18 +7,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tmpi_control.control.arena import fit_to_arena
 from tmpi_control.control.following import adapted_to_paths
-from tmpi_control.control.loop import Progress
 from tmpi_control.errors import InputError
 from tmpi_control.learning.learner import Learner
+from tmpi_control.learning.loop import Progress
 from tmpi_control.learning.planned_policy import PlannedPolicy
 from tmpi_control.learning.policy import Policy
 from tmpi_control.learning.registry import learner_class, make_learner
+from tmpi_control.paths.files import read_path
 from tmpi_control.runs.policy_file import StoredPolicy, read_policy
+from tmpi_control.safety.arena import fit_to_arena
 from tmpi_control.settings import ALGORITHMS, Job, Settings, read_given, resolve
 from tmpi_control.settings.resolve import values_of
-from tmpi_control.task.path_file import read_path
 
 _NOT_RESUMED = ("out", "resume", "policy", "autostart", "record", "rviz", "sim")
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, NamedTuple, get_type_hints
 
-from tmpi_control.control.loop import EpisodeResult
-from tmpi_control.task.geometry import Line
+from tmpi_control.geometry import Line
+from tmpi_control.learning.loop import EpisodeResult
 
 EPISODE_STATUS_NAME = "tmpi_control: episode"
 

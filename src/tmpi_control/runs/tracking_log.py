@@ -8,10 +8,10 @@ import numpy as np
 
 from tmpi_control.control.following import TrackingSample
 from tmpi_control.errors import InputError
+from tmpi_control.geometry import Floats
+from tmpi_control.paths.path import Path
 from tmpi_control.runs.files import append_lines, csv_text, replace_file, whole_lines
 from tmpi_control.runs.folder import RunFolder
-from tmpi_control.task.geometry import Floats
-from tmpi_control.task.path import Path
 
 
 class TrackingLog:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from tmpi_control.control.loop import EpisodeResult, LearningLoop
 from tmpi_control.learning.learner import Learner
+from tmpi_control.learning.loop import EpisodeResult, LearningLoop
 from tmpi_control.sim.robot import SimulatedRobot
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from math import sqrt
 from random import Random
 
+from tmpi_control.geometry import Command, Pose, along_arc, wrap
 from tmpi_control.settings import Settings
 from tmpi_control.task.episode import random_stream
-from tmpi_control.task.geometry import Command, Pose, along_arc, wrap
 from tmpi_control.task.response import Drivetrain, Response
 
 _FIRST_STAMP_NS = 10**9  # In ROS a stamp of zero means that there is none.

@@ -1,1 +1,1 @@
-"""What the robot is asked to do: lines, paths, the grid, and the rules of an episode."""
+"""The paper's problem: the grid, and the rules of an episode."""

@@ -6,8 +6,8 @@ from math import inf, pi
 from random import Random
 from typing import Any
 
+from tmpi_control.geometry import Number
 from tmpi_control.settings import Settings
-from tmpi_control.task.geometry import Number
 
 SUCCESS, OUT_OF_BOUNDS, TIMEOUT, ABORTED = OUTCOMES = (
     "success",

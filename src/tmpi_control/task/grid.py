@@ -6,8 +6,8 @@ from math import tau
 
 import numpy as np
 
+from tmpi_control.geometry import Floats
 from tmpi_control.settings import Settings
-from tmpi_control.task.geometry import Floats
 
 ACTIONS = 3
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from math import hypot, isfinite
 from typing import Any, NamedTuple
 
+from tmpi_control.geometry import Number, Pose, distance_between, wrap
 from tmpi_control.settings import Settings
-from tmpi_control.task.geometry import Number, Pose, distance_between, wrap
 
 _POSITION_SLACK = 0.05
 _YAW_SLACK = 0.2

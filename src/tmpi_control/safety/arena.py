@@ -7,11 +7,11 @@ from dataclasses import replace
 from math import atan2, ceil, copysign, floor, hypot, sqrt, tau
 from typing import Any
 
-from tmpi_control.control.loop import Course
 from tmpi_control.errors import InputError, RunError
+from tmpi_control.geometry import Command, Line, Pose, clamp, placed_in, relative_to, wrap
+from tmpi_control.learning.loop import Course
 from tmpi_control.settings import Settings
 from tmpi_control.task.episode import Task
-from tmpi_control.task.geometry import Command, Line, Pose, clamp, placed_in, relative_to, wrap
 
 _ASSUMED_TURN_GAIN = 0.8
 _USABLE = 0.9

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from tmpi_control.geometry import STOP, Command, Line, Pose
 from tmpi_control.learning.experience import Observation, Trajectory, command_memory
 from tmpi_control.learning.learner import Learner
 from tmpi_control.task.episode import ABORTED, OUT_OF_BOUNDS, Episode, Task, random_stream
-from tmpi_control.task.geometry import STOP, Command, Line, Pose
 
 
 class Progress(NamedTuple):

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from tmpi_control.errors import InputError
 from tmpi_control.numbers import parse_number
-from tmpi_control.task.path import MOST_POINTS, Path
+from tmpi_control.paths.path import MOST_POINTS, Path
 from tmpi_control.textfile import read_text
 
 _MOST_BYTES = 100_000_000

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import deque
 from math import inf, isfinite
 
+from tmpi_control.geometry import STOP, Command, clamp
 from tmpi_control.settings import Settings
-from tmpi_control.task.geometry import STOP, Command, clamp
 
 NOT_STARTED = "not started"
 _BRAKING_S = 1.0

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tmpi_control.control.guard import Guard
-from tmpi_control.control.obstacles import sees_obstacle
+from tmpi_control.geometry import STOP, Command
+from tmpi_control.safety.guard import Guard
+from tmpi_control.safety.obstacles import sees_obstacle
 from tmpi_control.settings import resolve
-from tmpi_control.task.geometry import STOP, Command
 
 SETTINGS = resolve("robot")
 GO = Command(0.1, 0.5)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Reversible
 
+from tmpi_control.geometry import Pose, distance_between, relative_to
 from tmpi_control.learning.experience import SentCommand
-from tmpi_control.task.geometry import Pose, distance_between, relative_to
 
 WINDOW_S = 1.0
 _CLEAR_SPEED = 0.04

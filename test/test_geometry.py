@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tmpi_control.task.geometry import (
+from tmpi_control.geometry import (
     Line,
     Pose,
     along_arc,

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from tmpi_control.errors import InputError
-from tmpi_control.task.path import MOST_POINTS, Path
-from tmpi_control.task.path_file import read_path
+from tmpi_control.paths.files import read_path
+from tmpi_control.paths.path import MOST_POINTS, Path
 
 
 def read(text):

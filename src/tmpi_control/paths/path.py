@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tmpi_control.errors import InputError
-from tmpi_control.task.geometry import Floats, Line, Pose, clamp, nearest_on_pieces, wrap
+from tmpi_control.geometry import Floats, Line, Pose, clamp, nearest_on_pieces, wrap
 
 MOST_POINTS = 1_000_000
 _FURTHEST = 1e8

@@ -1,0 +1,1 @@
+"""What keeps a robot from moving when it should not."""

@@ -1,0 +1,1 @@
+"""How a robot answers its commands: one model, fitted at once and as the robot drives."""
