@@ -1,5 +1,6 @@
 # For machines without ROS. Each target sets up .venv with the versions in constraints.txt.
 PYTHON ?= python3
+MAMBA ?= micromamba
 BIN := .venv/bin
 
 # The rclpy from PyPI must not mix with a sourced ROS installation.
@@ -7,7 +8,7 @@ ifdef ROS_DISTRO
 unexport ROS_DISTRO PYTHONPATH LD_LIBRARY_PATH AMENT_PREFIX_PATH RMW_IMPLEMENTATION
 endif
 
-.PHONY: learn test docs
+.PHONY: learn test docs gazebo
 
 learn: .venv/has-ros,bags
 	$(BIN)/tmpi learn $(ARGS)
@@ -20,6 +21,16 @@ test: .venv/has-ros,bags,gym,test,dev
 
 docs: .venv/has-ros,bags
 	$(BIN)/python -m tmpi_control.settings.reference > docs/settings.md
+
+# About 3 GB. MAMBA may also be mamba or conda.
+gazebo: .gazebo/installed
+
+.gazebo/installed:
+	@command -v $(MAMBA) > /dev/null || { echo "make gazebo needs micromamba, or MAMBA=conda"; exit 1; }
+	rm -rf .gazebo
+	$(MAMBA) create --quiet --yes --prefix '$(CURDIR)/.gazebo' --override-channels --channel conda-forge \
+		gz-sim=10.1 gz-sim-python gz-transport-python gz-msgs-python gz-math-python
+	touch .gazebo/COLCON_IGNORE $@
 
 .venv/has-%: setup.py constraints.txt
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv

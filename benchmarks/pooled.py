@@ -16,7 +16,8 @@ from tmpi_control.learning.planner import plan
 from tmpi_control.learning.tmpi_pooled import TmpiPooled
 from tmpi_control.settings import Settings, resolve
 from tmpi_control.sim.drive import learn_in_simulation
-from tmpi_control.sim.robot import true_response
+from tmpi_control.sim.traits import simulated_model
+from tmpi_control.vehicle.estimate import Estimate
 
 SEEDS = range(FRESH_SEED, FRESH_SEED + 20)
 ROBOTS = {
@@ -65,7 +66,9 @@ def trial(settings: Settings) -> dict:
 def told_the_model(settings: Settings) -> int:
     """Return the departures after episode 1 of a policy planned on the true model."""
     ends = []
-    learn_in_simulation(Greedy(settings, plan(true_response(settings), settings)), ends.append)
+    learn_in_simulation(
+        Greedy(settings, plan(Estimate(simulated_model(settings)), settings)), ends.append
+    )
     return sum(result.outcome == "out_of_bounds" for result in ends[1:])
 
 

@@ -67,7 +67,7 @@ def main() -> None:
             print("10% loss each way:", *(row["outcome"] for row in episode_rows("lossy")))
             print(
                 f"  furthest {robot.furthest():.2f} m, "
-                f"learned delay {load_policy('lossy').response.delay:.2f} s of 0.35 s"
+                f"learned delay {load_policy('lossy').model.turn.delay:.2f} s of 0.35 s"
             )
         for seconds in (1, 15):
             filter_packets(hosts, "accept")

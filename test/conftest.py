@@ -10,6 +10,7 @@ from hypothesis import settings
 # Not the pythonpath option, which the pytest of Humble lacks.
 sys.path.insert(0, str(Path(__file__).parent))
 
+from plant.gazebo_robot import IS_INSTALLED, GazeboRobot
 from support.processes import TMPI, Plant, stay_on_loopback
 
 stay_on_loopback()
@@ -65,9 +66,24 @@ def probe(ros):
 
 @pytest.fixture
 def plant(ros, started):
-    """Start the MuJoCo robot with the given habits."""
+    """Start a robot over ROS with the given habits."""
     pytest.importorskip("mujoco", reason="needs mujoco, from the extra 'dev'")
     return lambda **habits: started(Plant(**habits))
+
+
+@pytest.fixture
+def mujoco_robot():
+    return pytest.importorskip(
+        "plant.mujoco_robot", reason="needs mujoco, from the extra 'dev'"
+    ).MujocoRobot
+
+
+@pytest.fixture
+def gazebo_robot(started):
+    """Start a robot in Gazebo."""
+    if not IS_INSTALLED:
+        pytest.skip("needs Gazebo: run make gazebo")
+    return lambda *model, **physics: started(GazeboRobot(*model, **physics))
 
 
 @pytest.fixture(scope="session")
@@ -76,7 +92,7 @@ def robot_policy(tmp_path_factory):
     from support.rigs import OwnSimulator, learning_rig
     from tmpi_control.runs.policy_file import save_policy
 
-    rig = learning_rig(OwnSimulator(), episodes=4).run()
+    rig = learning_rig(OwnSimulator()).run()
     file = tmp_path_factory.mktemp("policy") / "policy.npz"
-    save_policy(file, rig.learner, rig.loop.progress, "robot")
+    save_policy(file, rig.learner, rig.episodes.progress, "robot")
     return file

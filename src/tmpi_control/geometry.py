@@ -41,12 +41,13 @@ def clamp(value: float, limit: float) -> float:
     return limit if value > limit else -limit if value < -limit else value
 
 
-def along_arc(pose: Pose, distance: float, turn: float) -> Pose:
-    """Return the pose after driving `distance` along the arc that turns by `turn`."""
+def along_arc(pose: Pose, distance: float, turn: float, sideways: float = 0.0) -> Pose:
+    """Return the pose after driving `distance`, and sliding to the left, while turning evenly."""
     x, y, yaw = pose
     half = turn / 2
-    chord = distance * sin(half) / half if half else distance
-    return Pose(x + chord * cos(yaw + half), y + chord * sin(yaw + half), wrap(yaw + turn))
+    chord = sin(half) / half if half else 1.0
+    c, s = chord * cos(yaw + half), chord * sin(yaw + half)
+    return Pose(x + distance * c - sideways * s, y + distance * s + sideways * c, wrap(yaw + turn))
 
 
 def chord_ratio(turn: Floats) -> Floats:
@@ -124,7 +125,3 @@ class Line:
     def at(self, along: float) -> tuple[float, float]:
         """Return the point that is this far along the line."""
         return self.x + along * self._cos, self.y + along * self._sin
-
-    def curvature(self, pose: Pose, ahead: float) -> float:
-        """Return the curvature `ahead` metres on from `pose`: none, on a line."""
-        return 0.0

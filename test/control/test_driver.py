@@ -9,7 +9,7 @@ from support.rigs import OwnSimulator, learning_rig
 from tmpi_control.control.driver import Driver
 from tmpi_control.errors import InputError, RunError
 from tmpi_control.geometry import STOP, Command, Pose, placed_in
-from tmpi_control.safety.arena import fit_to_arena
+from tmpi_control.safety.room import fit_to_arena
 from tmpi_control.settings import resolve
 
 
@@ -27,9 +27,9 @@ def outcomes(rig):
     ],
     ids=str,
 )
-def test_succeeds_from_the_fourth_episode_on_and_stays_in_the_arena(robot, radius):
+def test_succeeds_from_the_first_episode_on_and_stays_in_the_arena(robot, radius):
     rig = learning_rig(OwnSimulator(**robot), arena_radius=radius, episodes=12).run()
-    assert outcomes(rig)[3:] == ["success"] * 9
+    assert outcomes(rig) == ["success"] * 12
     assert rig.furthest() < radius
 
 
@@ -89,8 +89,8 @@ FAULTS = {
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_broken_episode_is_never_learned_from(algorithm, fault):
     part, broken, reason = FAULTS[fault]
-    rig = learning_rig(OwnSimulator(), algorithm=algorithm)
-    rig.run(until=lambda: rig.results and rig.loop.line).run(1)
+    rig = learning_rig(OwnSimulator(), algorithm=algorithm, episodes=8)
+    rig.run(until=lambda: rig.results and rig.episodes.line).run(1)
     before = {name: array.tolist() for name, array in rig.learner.knowledge().items()}
     sound = getattr(rig, part)
     setattr(rig, part, broken)
@@ -100,11 +100,11 @@ def test_a_broken_episode_is_never_learned_from(algorithm, fault):
     assert rig.results[1].outcome == "aborted"
     assert reason in rig.results[1].reason
     assert {name: array.tolist() for name, array in rig.learner.knowledge().items()} == before
-    assert rig.run(2000).loop.progress.learned == 8
+    assert rig.run(2000).episodes.progress.learned == 8
 
 
 def test_a_pause_discards_the_episode_and_holds_the_robot():
-    rig = learning_rig(OwnSimulator()).run(2)
+    rig = learning_rig(OwnSimulator(), exercise=False).run(2)
     rig.driver.hold("paused")
     rig.run(5)
     assert [(r.outcome, r.reason, r.progress.learned) for r in rig.results] == [
@@ -114,8 +114,8 @@ def test_a_pause_discards_the_episode_and_holds_the_robot():
 
 
 def test_steering_overridden_within_the_limits_does_not_reach_the_model():
-    rig = learning_rig(OwnSimulator())
-    rig.run(until=lambda: len(rig.results) == 4 and rig.loop.line)
+    rig = learning_rig(OwnSimulator(), episodes=8)
+    rig.run(until=lambda: len(rig.results) == 4 and rig.episodes.line)
     before = rig.learner.knowledge()["poses"].tolist()
     rig.act = lambda command: Command(command.speed, command.turn_rate + 0.7)
     rig.run(1.5)
@@ -135,7 +135,7 @@ def test_a_robot_that_never_moves_is_given_up_on():
     rig = learning_rig(OwnSimulator())
     rig.act = lambda command: STOP
     assert "does not move" in rig.run(60).halts[0]
-    assert rig.loop.progress.learned == 0
+    assert rig.episodes.progress.learned == 0
 
 
 def test_a_robot_that_drove_on_through_a_gap_ends_the_run():
@@ -147,7 +147,7 @@ def test_a_robot_that_drove_on_through_a_gap_ends_the_run():
 
 
 def test_even_a_small_reset_within_a_gap_ends_the_run():
-    rig = learning_rig(OwnSimulator()).run(1.3)
+    rig = learning_rig(OwnSimulator()).run(3.2)
     rig.sense = lambda time, pose: None
     rig.run(2).sense = lambda time, pose: (time + 1, Pose(0, 0, 0))
     with pytest.raises(RunError, match="place is unknown"):

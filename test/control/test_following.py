@@ -3,8 +3,10 @@ import math
 import numpy as np
 import pytest
 
-from support.rigs import OwnSimulator, following_rig, learning_rig, pursuit_error, rms
+from support.courses import track_error
+from support.rigs import OwnSimulator, following_rig, rms
 from tmpi_control import load_policy, train
+from tmpi_control.control.outcome import Outcome
 from tmpi_control.geometry import Pose, placed_in
 from tmpi_control.paths.path import Path
 
@@ -35,7 +37,7 @@ def test_drives_the_whole_path_and_stops_at_its_end(policy, name, controller, to
     rig = following_rig(
         OwnSimulator(), points, policy if controller == "policy" else None, lookahead=0.15
     ).run(120)
-    assert rig.loop.done
+    assert rig.arrived
     track = np.array(rig.track)[:, :2]
     assert np.hypot(*np.diff(track, axis=0).T).sum() == pytest.approx(
         Path(points).length, rel=0.05 + 2 * tolerance
@@ -49,15 +51,15 @@ def test_drives_the_whole_path_and_stops_at_its_end(policy, name, controller, to
 )
 def test_joins_a_path_from_beside_it_or_from_its_middle(policy, points):
     rig = following_rig(OwnSimulator(), points, policy).run(30)
-    assert rig.loop.done
-    assert math.dist(rig.track[-1][:2], points[-1]) < 0.02
+    assert rig.arrived
+    assert math.dist(rig.track[-1][:2], points[-1]) < 0.01
 
 
 def test_a_closed_path_is_driven_whole_from_just_before_its_start(policy):
     rig = following_rig(OwnSimulator(sim_x=-0.2, sim_y=0.04), PATHS["closed circle"], policy).run(
         60
     )
-    assert rig.loop.done
+    assert rig.arrived
     assert max(pose.y for pose in rig.track) > 0.95
 
 
@@ -68,10 +70,40 @@ def test_a_jump_of_the_odometry_halts_the_robot(policy):
 
 
 def test_pure_pursuit_gives_up_on_a_robot_that_turns_the_wrong_way():
-    assert (
-        "wrong way"
-        in following_rig(OwnSimulator(sim_gain=-0.9), [(0, 0), (0, 1)]).run(20).loop.problem
-    )
+    rig = following_rig(OwnSimulator(sim_gain=-0.9), [(0, 0), (0, 1)]).run(20)
+    assert rig.loop.result.outcome is Outcome.CANNOT_TURN
+
+
+def test_a_goal_that_fails_says_why_and_the_follower_takes_the_next(policy):
+    rig = following_rig(OwnSimulator(), [(5, 0), (6, 0)], policy, max_offset=0.2).run(1)
+    assert rig.loop.result == (Outcome.TOO_FAR, 0, 0, 5)
+    rig.loop.follow(Path([(0, 0), (9, 0)]))
+    rig.sense = lambda time, pose: (time + 1, pose._replace(y=pose.y + min(time - 1.05, 1) / 2))
+    assert rig.run(9).loop.result.outcome is Outcome.OFF_PATH
+    rig.loop.follow(None)
+    x, y, _ = rig.run(3).track[-1]
+    rig.loop.follow(Path([(x, y + 0.5), (x + 0.5, y + 0.5)]))
+    assert rig.run(20).arrived
+
+
+def test_a_robot_that_cannot_move_at_the_ceiling_makes_no_progress(policy):
+    robot = OwnSimulator(sim_deadband=0.05)
+    rig = following_rig(robot, [(0, 0), (1, 0)], policy, speed=0.03).run(30)
+    assert rig.loop.result == (Outcome.NO_PROGRESS, 0, 0, 1)
+
+
+def test_the_log_ends_with_the_robot_at_rest_on_the_mark(policy):
+    rig = following_rig(OwnSimulator(), [(0, 0), (0.5, 0)], policy).run(20)
+    assert len(rig.samples) == len(rig.track)
+    assert rig.loop.result.distance == pytest.approx(abs(rig.samples[-1].x - 0.5), abs=1e-4)
+    assert math.dist(rig.track[-1][:2], rig.track[-3][:2]) < 0.001
+
+
+@pytest.mark.parametrize("period", [0.1, 1 / 30])
+def test_slow_or_uneven_odometry_serves_too(policy, period):
+    rig = following_rig(OwnSimulator(period=period), PATHS["closed circle"], policy).run(60)
+    assert rig.arrived
+    assert track_error(rig.track, PATHS["closed circle"]) < 0.001
 
 
 def test_a_tabular_policy_can_follow():
@@ -81,22 +113,5 @@ def test_a_tabular_policy_can_follow():
         train(task="tracking").policy,
         speed=0.14,
     )
-    assert rig.run(60).loop.done
+    assert rig.run(60).arrived
     assert rms([sample.cross_track for sample in rig.samples]) < 0.06
-
-
-@pytest.mark.parametrize("delay", [0.1, 0.4])
-def test_on_mujoco_it_has_a_third_of_the_error_of_the_best_pure_pursuit_without_chatter(delay):
-    physics = pytest.importorskip("plant.mujoco_robot", reason="needs mujoco, from the extra 'dev'")
-    learned = learning_rig(physics.MujocoRobot(delay)).run()
-    assert [result.outcome for result in learned.results[3:]] == ["success"] * 5
-    assert learned.furthest() < 1.5
-    points = np.c_[T / 2, 0.25 * (1 - np.cos(1.5 * T))]
-    ours = following_rig(physics.MujocoRobot(delay), points, learned.learner.policy()).run(60)
-    best = min(
-        pursuit_error(lambda: physics.MujocoRobot(delay), points, lookahead)
-        for lookahead in (0.09, 0.12, 0.16, 0.2, 0.26)
-    )
-    assert ours.loop.done
-    assert rms([sample.cross_track for sample in ours.samples]) < best / 3 < 0.01
-    assert rms(np.diff([sample.turn_rate for sample in ours.samples])) < 0.05

@@ -32,8 +32,8 @@ def test_updates(algorithm, expected):
 def step(learner, *, departed):
     learner.q = [1.0] * learner.pairs
     learner.begin(0)
-    learner.act(Observation(0.9, 0, 0, None, None, 0.4, None))
-    learner.act(Observation(1.0, 0, 0, None, None, 0.4, None, cost=3, departed=departed))
+    learner.act(Observation(0.9, 0, 0, None, None, None))
+    learner.act(Observation(1.0, 0, 0, None, None, None, cost=3, departed=departed))
     return max(learner.q)
 
 

@@ -1,11 +1,15 @@
 """Following paths on the MuJoCo robot."""
 
 import math
+import signal
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from support.courses import waves
 from support.processes import options
+from tmpi_control import load_policy
 
 
 def path_message(points, frame="odom"):
@@ -40,7 +44,50 @@ def test_follows_a_csv_path_logs_the_error_and_exits_at_the_end(
     probe.until(lambda: errors)
     assert run.wait() == 0
     assert ends_at(robot, 0.6, 0.5)
-    assert 0 < tmpi("report", "run", "--json")["runs"][0]["rms_cross_track_m"] < 0.02
+    figures = tmpi("report", "run", "--json")["runs"][0]
+    assert 0 < figures["rms_cross_track_m"] < 0.02
+    assert (figures["outcome"], figures["final_error_m"] < 0.01) == ("arrived", True)
+    assert "The robot reached the end of the path, and stands" in run.output
+
+
+def test_the_speed_can_be_raised_and_lowered_while_driving(plant, started, probe, robot_policy):
+    from rcl_interfaces.srv import SetParameters
+    from rclpy.parameter import Parameter
+
+    def set_speed(value):
+        parameters = [Parameter("speed", value=value).to_parameter_msg()]
+        service = f"/{robot.namespace}/tmpi/follower/set_parameters"
+        return probe.call(service, SetParameters, parameters=parameters).results[0]
+
+    def commands(speed):
+        return lambda: robot.states[-1]["command"][0] == pytest.approx(speed, rel=0.02)
+
+    Path("long.csv").write_text("x,y\n0,0\n50,0\n")
+    robot = plant(physics={"delay": 0.1, "lag": 0.1, "weak": 0.97})
+    run = started(robot.tmpi("follow", "run", policy=robot_policy, path="long.csv", autostart=True))
+    run.until(commands(0.12))
+    assert "outside the range" in set_speed(99).reason
+    for speed in (0.3, 0.05):
+        assert set_speed(speed).successful
+        run.until(commands(speed))
+    assert max(state["command"][0] for state in robot.states) <= 0.3
+
+
+def test_a_changed_robot_is_announced_and_the_run_folder_has_the_better_policy(
+    plant, started, robot_policy, tmpi
+):
+    np.savetxt("long.csv", waves(1), delimiter=",", header="x,y", comments="")
+    robot = plant(speedup=2, physics={"delay": 0.1, "lag": 0.1, "weak": 0.8})
+    settings = {"policy": robot_policy, "path": "long.csv", "speed": 0.15, "timeout": 1}
+    run = started(robot.tmpi("follow", "run", autostart=True, **settings))
+    run.says("[WARN] The robot has changed")
+    run.signal_all(signal.SIGINT)
+    assert run.wait() == 0
+    assert load_policy(robot_policy).model.turn.bias == pytest.approx(0, abs=0.05)
+    assert load_policy("run").model.turn.bias == pytest.approx(1.25, abs=0.15)
+    figures = tmpi("report", "run", "--json")["runs"][0]
+    assert (figures["robot_changes"] > 0, figures["outcome"]) == (True, None)
+    assert "reached the end" not in run.output
 
 
 def test_a_path_in_another_frame_is_refused_and_a_new_one_replaces_the_old(

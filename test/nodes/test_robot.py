@@ -14,14 +14,14 @@ HURRIED = {"autostart": True, "timeout": 1.0}
 
 def test_learns_an_unknown_robot_inside_its_arena(plant, started):
     robot = plant(speedup=3, frame=(120.0, -45.0, 2.0), physics={"delay": 0.3})
-    run = started(robot.tmpi("robot", "run", episodes=6, **HURRIED))
+    run = started(robot.tmpi("robot", "run", **HURRIED))
     assert run.wait() == 0
     assert [row["outcome"] for row in episode_rows("run")][-3:] == ["success"] * 3
     assert robot.furthest() < 1.5
     assert robot.until(robot.is_stopped)
-    response = load_policy("run").response
-    assert response.delay == pytest.approx(0.45, abs=0.06)
-    assert response.turn_gain == pytest.approx(0.93, abs=0.04)
+    turn = load_policy("run").model.turn
+    assert turn.delay == pytest.approx(0.45, abs=0.06)
+    assert turn.gain == pytest.approx(0.93, abs=0.04)
     assert "The robot has a delay of" in run.output
 
 
@@ -64,7 +64,7 @@ def test_use_sim_time_without_a_clock_does_not_leave_it_mute(plant, started):
 
 def test_nothing_moves_until_started_and_a_stop_latches(plant, started, probe):
     robot = plant()
-    run = started(robot.tmpi("robot", "run"))
+    run = started(robot.tmpi("robot", "run", algorithm="tmpi"))
     run.says("not started")
     assert robot.stays_stopped()
     probe.call(f"/{robot.namespace}/tmpi/start")
@@ -99,7 +99,7 @@ def test_one_key_starts_and_any_other_stops(plant, started):
         ({"listens": False}, {}, "nobody listening on /"),
         ({"stamped": True}, {"cmd_type": "twist"}, "the wrong command type"),
         ({"frozen": True}, {}, "the robot does not move"),
-        ({"mirrored": True, "speedup": 3}, {"max_steps": 40, **HURRIED}, "turns the wrong way"),
+        ({"mirrored": True, "speedup": 3}, HURRIED, "turns the wrong way"),
     ],
 )
 def test_says_what_is_wrong_in_the_log_and_on_diagnostics(
@@ -115,7 +115,7 @@ def test_says_what_is_wrong_in_the_log_and_on_diagnostics(
 
 def test_an_odometry_reset_and_time_jumping_back_abort_one_episode(plant, started):
     robot = plant(frame=(30.0, 0.0, 1.0))
-    run = started(robot.tmpi("robot", "run", autostart=True))
+    run = started(robot.tmpi("robot", "run", autostart=True, algorithm="tmpi"))
     for fault, reason in (
         ({"frame": (0, 0, 0)}, "the odometry jumped"),
         ({"clock": 5}, "the odometry's time jumped back"),

@@ -112,7 +112,7 @@ def test_two_runs_in_one_namespace_stop_rather_than_steer_each_others_robot(
 
 
 def test_a_disk_that_takes_no_more_gives_an_error_and_a_stopped_robot(driving):
-    robot, run = driving(max_steps=30)
+    robot, run = driving(max_steps=30, algorithm="tmpi")
     run.node("learner").rlimit(resource.RLIMIT_FSIZE, (2000, 2000))
     assert run.wait() == 1
     assert "error: cannot write" in run.output

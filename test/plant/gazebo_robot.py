@@ -27,10 +27,10 @@ class GazeboRobot(Robot):
         noise=(0.0, 0.0),
         seed=0,
         rate=20,
-        tick=0.0025,
+        tick=0.005,
         drive=None,
     ):
-        """`model` is an SDF file or one of Gazebo's worlds; `drive` overrides its plugin's values."""
+        """`model` is an SDF file or one of Gazebo's worlds; `drive` overrides its plugin."""
         super().__init__(delay, noise, seed)
         self.tick, self.ticks_per_report = tick, round(1 / rate / tick)
         self.source = ("wheels", "true").index(pose)

@@ -20,6 +20,7 @@ WORLD = """
     </model>
   </world>
 </sdf>"""
+DROP = 0.01  # As in the TurtleBots' launch files: without it their wheels start in the floor.
 DRIVES = ("DiffDrive", "AckermannSteering")
 
 
@@ -50,7 +51,7 @@ def world_around(file, tick, rate, drive_settings):
         for child in list(parent):
             if is_idle(child):
                 parent.remove(child)
-    height = model.findtext("pose", "0 0 0").split()[2]
+    height = float(model.findtext("pose", "0 0 0").split()[2]) + DROP
     set_child(model, "pose", f"0 0 {height} 0 0 0")
     drive = next(filter(is_drive, model))
     wiring = {"topic": "/cmd_vel", "odom_topic": "/odom", "tf_topic": "/tf"}

@@ -1,4 +1,4 @@
-"""The MuJoCo robot as a ROS process with a real driver's habits, and faults on demand.
+"""A robot as a ROS process with a real driver's habits, and faults on demand.
 
 Like a TurtleBot3 it never stops by itself, and like diff_drive_controller it drops commands with
 old stamps. It prints its true state as JSON lines, and reads faults as JSON lines.
@@ -18,11 +18,9 @@ from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import LaserScan
 
-from plant.mujoco_robot import MujocoRobot as Robot
-
 DEFAULTS = {
     "namespace": "",
-    "physics": {},
+    "physics": {},  # For Gazebo's robot if it names a `model`, and otherwise for MuJoCo's.
     "stamped": True,
     "reliable": False,
     "listens": True,
@@ -39,10 +37,10 @@ DEFAULTS = {
 
 
 class Driver(Node):
-    def __init__(self, options):
-        super().__init__("mujoco_robot", namespace=options["namespace"])
+    def __init__(self, options, robot):
+        super().__init__("robot", namespace=options["namespace"])
         self.options = options
-        self.robot = Robot(**options["physics"])
+        self.robot = robot
         self.command = (0.0, 0.0)
         self.odometry_sent_at = None
         self.latency = None
@@ -82,6 +80,7 @@ class Driver(Node):
         state = {
             "wall": time.monotonic(),
             "pose": self.robot.true_pose(),
+            "sensed": self.robot.sensed_pose(),
             "command": self.command,
             "moving": bool(self.robot.is_moving()),
             "latency": self.latency,
@@ -115,6 +114,18 @@ class Driver(Node):
         self.odometry.publish(message)
 
 
+def make_robot(physics, rate):
+    if "model" in physics:
+        from plant.gazebo_robot import GazeboRobot
+
+        return GazeboRobot(**physics, rate=rate)
+    from plant.mujoco_robot import MujocoRobot
+
+    return MujocoRobot(**physics)
+
+
 if __name__ == "__main__":
-    rclpy.init()
-    rclpy.spin(Driver(DEFAULTS | json.loads(sys.argv[1])))
+    options = DEFAULTS | json.loads(sys.argv[1])
+    with make_robot(options["physics"], options["rate"]) as robot:
+        rclpy.init()
+        rclpy.spin(Driver(options, robot))

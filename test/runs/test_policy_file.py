@@ -109,6 +109,29 @@ def test_a_damaged_policy_is_refused_with_the_cause(damage, message):
         train(resume="policy.npz")
 
 
+@pytest.mark.parametrize(
+    "estimate",
+    [
+        {"model": {"turn.gain": 0}},
+        {"model": {"drive.braking": -1}},
+        {"model": {"turn.dead_time": float("nan")}},
+        {"model": {"turn.dead_time": 1e9}},
+        {"model": {"wheels.top": 0.2}},
+        {"model": {"turn.wobble": 1}},
+        {"model": {}, "uncertainty": {"wobble": 1}},
+        {"model": {}, "assured": {"drive.braking": 0}},
+        {"model": {}, "steps": "many"},
+        {"model": {}, "steps": 500},
+    ],
+    ids=str,
+)
+def test_an_impossible_model_is_refused(estimate):
+    train("tmpi_pooled", episodes=1).save("policy.npz")
+    rewrite({"estimate": estimate})
+    with pytest.raises(InputError, match="cannot be used"):
+        load_policy("policy.npz")
+
+
 def test_a_failed_save_leaves_the_old_policy_whole(monkeypatch):
     def full_disk(_):
         raise OSError(28, "No space left on device")

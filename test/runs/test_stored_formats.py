@@ -5,7 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from support.rigs import OwnSimulator, following_rig, rms
 from tmpi_control import load_policy, train
+from tmpi_control.runs.prepare import prepare, resumes_this_robot, start_learner
 
 STORED = Path(__file__).parents[1] / "stored"
 
@@ -26,6 +28,17 @@ def test_a_learning_run_steers_resumes_and_reports(tmpi, run, turn_rate, value, 
     )
     assert train(resume="run", episodes=1).episodes[0].episode == episodes + 1
     assert tmpi("report", "run", "--json")["runs"][0]["steps"] == steps
+
+
+@pytest.mark.parametrize("version", ["format1", "format2"])
+def test_a_robots_policy_follows_and_resumes_on_a_robot(version):
+    run = STORED / version / "robot"
+    rig = following_rig(OwnSimulator(), [(0, 0), (1, 0), (2, 0.4)], load_policy(run)).run(30)
+    assert rig.arrived
+    assert rms([sample.cross_track for sample in rig.samples]) < 0.002
+    settings = prepare("robot", {"resume": run, "sim": True})
+    assert start_learner(settings)[0].policy().model.turn.delay == pytest.approx(0.2, abs=0.03)
+    assert resumes_this_robot(settings) is (version != "format1")
 
 
 def test_a_following_run_reports(tmpi):

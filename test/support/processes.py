@@ -1,4 +1,4 @@
-"""Starting the product and the MuJoCo robot as real processes, and waiting on conditions."""
+"""Starting the product and a robot as real processes, and waiting on conditions."""
 
 import csv
 import json
@@ -109,7 +109,7 @@ class Process:
 
 
 class Plant(Process):
-    """The MuJoCo robot, on topics of its own."""
+    """The MuJoCo robot or a Gazebo one, on topics of its own."""
 
     def __init__(self, prefix=(), **habits):
         self.namespace = unique_name()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import pi, tau
 from statistics import fmean
 
@@ -15,6 +15,7 @@ from tmpi_control.learning.policy import Policy
 from tmpi_control.settings import Settings
 from tmpi_control.sim.drive import drive
 from tmpi_control.sim.robot import SimulatedRobot
+from tmpi_control.sim.traits import with_traits_of
 from tmpi_control.task.episode import OUT_OF_BOUNDS, SUCCESS, TIMEOUT, random_stream
 
 STARTS = 200
@@ -43,14 +44,7 @@ def simulating_its_model(policy: Policy) -> Settings:
     """Return the policy's settings, with the simulator set to the robot that it has learned."""
     if not isinstance(policy, PlannedPolicy):
         return policy.settings
-    response = policy.response
-    return replace(
-        policy.settings,
-        sim_delay=response.dead_time,
-        sim_lag=response.lag,
-        sim_gain=response.turn_gain,
-        sim_bias=response.drift * policy.settings.speed,
-    )
+    return with_traits_of(policy.model, policy.settings)
 
 
 def _episodes(policy: Policy, settings: Settings, count: int, seed: int) -> Iterator[EpisodeResult]:

@@ -2,37 +2,75 @@
 
 from __future__ import annotations
 
+from operator import attrgetter
+from typing import Any
+
 import numpy as np
 
 from tmpi_control.geometry import Floats
-from tmpi_control.task.response import Response
+from tmpi_control.vehicle.estimate import Estimate
+
+_NO_LIMIT = 100.0
+_TRAITS = {
+    "turn.acceleration": ("turn_acceleration_rad_s2", "angular acceleration", "rad/s²"),
+    "turn.braking": ("turn_braking_rad_s2", "angular braking", "rad/s²"),
+    "drive.acceleration": ("acceleration_m_s2", "acceleration", "m/s²"),
+    "drive.braking": ("braking_m_s2", "braking", "m/s²"),
+    "drive.top": ("top_speed_m_s", "top speed", "m/s"),
+    "turn.top": ("top_turn_rate_rad_s", "top turn rate", "rad/s"),
+    "wheels.top": ("top_wheel_speed_m_s", "top wheel speed", "m/s"),
+    "drive.deadband": ("deadband_m_s", "deadband", "m/s"),
+    "turn.deadband": ("turn_deadband_rad_s", "turn deadband", "rad/s"),
+    "wheels.deadband": ("wheel_deadband_m_s", "wheel deadband", "m/s"),
+    "drive.friction": ("friction_m_s", "speed lost to friction", "m/s"),
+    "turn.friction": ("turn_friction_rad_s", "turn rate lost to friction", "rad/s"),
+    "wheels.friction": ("wheel_friction_m_s", "wheel speed lost to friction", "m/s"),
+    "slip": ("slip_s", "side slip", "s"),
+}
 
 
-def response_figures(response: Response, speed: float) -> dict[str, float]:
+def response_figures(estimate: Estimate, speed: float) -> dict[str, Any]:
     """Return what users want to know of a robot; the bias is that at `speed`."""
-    figures = {
-        "delay_s": response.delay,
-        "dead_time_s": response.dead_time,
-        "lag_s": response.lag,
-        "turn_gain": response.turn_gain,
-        "turn_bias_rad_s": response.drift * speed,
-        "speed_gain": response.speed_gain,
+    model = estimate.model
+    usual = {
+        "delay_s": model.turn.delay,
+        "dead_time_s": model.turn.dead_time,
+        "lag_s": model.turn.lag,
+        "turn_gain": model.turn.gain,
+        "turn_bias_rad_s": model.turn.bias * speed,
+        "speed_gain": model.drive.gain,
     }
-    return {name: round(value, 4) + 0.0 for name, value in figures.items()}
+    figures: dict[str, Any] = {name: round(value, 4) + 0.0 for name, value in usual.items()}
+    for name, (key, _, _) in _TRAITS.items():
+        value = attrgetter(name)(model)
+        figures[key] = round(value, 4) if 0 < value < _NO_LIMIT else None
+    figures["terms"] = {
+        name: {"value": round(value, 5), "uncertainty": round(deviation, 5)}
+        for name, deviation in sorted(estimate.uncertainty.items())
+        if (value := attrgetter(name)(model)) < _NO_LIMIT
+    }
+    return figures
 
 
-def fit_figures(response: Response, speed: float, quality: float) -> dict[str, float]:
-    """Return `response_figures` with the quality of the fit that found the response."""
-    return {**response_figures(response, speed), "fit_quality": round(quality, 3)}
+def fit_figures(estimate: Estimate, speed: float) -> dict[str, Any]:
+    """Return `response_figures` with the quality of the fit."""
+    return {**response_figures(estimate, speed), "fit_quality": round(estimate.quality, 3)}
 
 
-def describe_response(figures: dict[str, float]) -> str:
-    """Return `response_figures` as a sentence."""
+def describe_response(figures: dict[str, Any]) -> str:
+    """Return `response_figures` as sentences."""
     sentence = (
         "The robot has a delay of {delay_s:.2f} s ({dead_time_s:.2f} s dead time, "
         "{lag_s:.2f} s lag), a turn gain of {turn_gain:.2f} and a bias of "
         "{turn_bias_rad_s:+.3f} rad/s."
     ).format(**figures)
+    traits = [
+        "{} {value:.3g} ± {uncertainty:.1g} {}".format(words, unit, **figures["terms"][name])
+        for name, (_, words, unit) in _TRAITS.items()
+        if name in figures["terms"]
+    ]
+    if traits:
+        sentence += f" It also showed: {', '.join(traits)}."
     if figures["turn_gain"] < 0:
         sentence += " It turns the wrong way."
     if "fit_quality" in figures:
@@ -40,9 +78,11 @@ def describe_response(figures: dict[str, float]) -> str:
     return sentence
 
 
-def error_figures(errors: Floats, name: str, unit: str) -> dict[str, float]:
+def error_figures(
+    errors: Floats, name: str, unit: str, weights: Floats | None = None
+) -> dict[str, float]:
     """Return the root mean square and the largest size of some errors."""
     return {
-        f"rms_{name}_{unit}": round(float(np.sqrt(np.mean(errors**2))), 5),
+        f"rms_{name}_{unit}": round(float(np.sqrt(np.average(errors**2, weights=weights))), 5),
         f"max_{name}_{unit}": round(float(np.abs(errors).max()), 5),
     }

@@ -10,7 +10,7 @@ from tmpi_control.analysis.evaluation import STARTS, evaluation_starts
 from tmpi_control.learning.lattice import Lattice, stretched_axis
 from tmpi_control.learning.planner import DEPARTURE_STEPS, successors, transition_matrix
 from tmpi_control.settings import Settings
-from tmpi_control.sim.robot import true_response
+from tmpi_control.sim.traits import simulated_model
 from tmpi_control.task.episode import Task
 from tmpi_control.task.grid import ACTIONS, turn_rates
 
@@ -23,16 +23,16 @@ def optimal_steps(settings: Settings) -> float:
     """Return the least expected steps from the evaluation starts.
 
     The state is delta, alpha and the count of steps held. Dead time is added, since a robot that
-    starts at rest stands for that long. Lag and pose noise are left out, so with them this is a
-    bound that no policy reaches.
+    starts at rest stands for that long. Lag, ramps and pose noise are left out, so with them
+    this is a bound that no policy reaches.
     """
     task = Task(settings)
     lattice = Lattice(
         stretched_axis(settings.max_offset, 4 * settings.goal_offset, _ROWS),
         np.linspace(-pi, pi, _COLUMNS),
     )
-    response = true_response(settings)
-    deltas, alphas = successors(lattice, response, settings, turn_rates(settings), _UNIFORM_NOISE)
+    model = simulated_model(settings)
+    deltas, alphas = successors(lattice, model, settings, turn_rates(settings), _UNIFORM_NOISE)
     departed, held = task.out_of_bounds(deltas), task.in_goal(deltas, alphas)
     costs = 1 + DEPARTURE_STEPS * departed.mean(axis=-1).ravel()
     missing = transition_matrix(lattice, deltas, alphas, ~departed & ~held)

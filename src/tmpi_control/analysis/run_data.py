@@ -11,17 +11,17 @@ import numpy as np
 
 from tmpi_control.analysis.evaluation import Evaluation, describe_evaluation, evaluate
 from tmpi_control.analysis.figures import describe_response, error_figures, response_figures
+from tmpi_control.control.outcome import Result
 from tmpi_control.learning.planned_policy import PlannedPolicy
 from tmpi_control.learning.policy import Policy
 from tmpi_control.runs.folder import RunFolder
 from tmpi_control.runs.keeper import TRACKS_KEPT
 from tmpi_control.runs.policy_file import load_policy
 from tmpi_control.runs.records import EpisodeRecord, Track
-from tmpi_control.runs.tracking_log import read_tracking
+from tmpi_control.runs.tracking_log import read_events, read_tracking
 from tmpi_control.task.episode import ABORTED, OUT_OF_BOUNDS, OUTCOMES, SUCCESS
 
 _RECENT = 25
-_AT_THE_END = 0.05
 
 
 class RunData:
@@ -41,6 +41,7 @@ class RunData:
                 if len(self.early_tracks) < TRACKS_KEPT:
                     self.early_tracks.append(track)
         self.tracking = read_tracking(folder.tracking)
+        self.results, self.changes = read_events(folder.events)
         self.policy: Policy | None = load_policy(folder.policy) if folder.policy.exists() else None
 
     @cached_property
@@ -53,13 +54,22 @@ class RunData:
         time, errors = self.tracking["time"], self.tracking["cross_track"]
         figures: dict[str, Any] = {"controller": self.settings.controller, "steps": len(time)}
         if len(time):
-            distance = np.hypot(np.diff(self.tracking["x"]), np.diff(self.tracking["y"])).sum()
+            driven = np.hypot(np.diff(self.tracking["x"]), np.diff(self.tracking["y"]))
             figures |= {
-                "distance_m": round(float(distance), 3),
+                "distance_m": round(float(driven.sum()), 3),
                 "duration_s": round(np.ptp(time), 2),
             }
             figures["remaining_m"] = round(max(float(self.tracking["remaining"][-1]), 0.0), 3)
-            figures |= error_figures(errors, "cross_track", "m")
+            # Weighed by distance, so that neither standing nor creeping flatters the error.
+            weights = np.convolve(np.append(driven, 0.0), (0.5, 0.5))[:-1] + 1e-12
+            figures |= error_figures(errors, "cross_track", "m", weights)
+        result = self._last_result
+        figures |= {
+            "outcome": result and result.outcome.value,
+            "final_error_m": round(result.distance, 5) if result else None,
+            "robot_changes": len(self.changes),
+            "response": self._response(),
+        }
         return figures
 
     def _learning(self) -> dict[str, Any]:
@@ -78,10 +88,19 @@ class RunData:
             "recent_episodes": len(recent),
             "recent_successes": sum(record.outcome == SUCCESS for record in recent),
             "greedy": asdict(evaluate(policy)) if policy and simulated else None,
-            "response": response_figures(policy.response, settings.speed)
-            if isinstance(policy, PlannedPolicy)
-            else None,
+            "response": self._response(),
         }
+
+    def _response(self) -> dict[str, Any] | None:
+        if not isinstance(self.policy, PlannedPolicy):
+            return None
+        return response_figures(self.policy.estimate, self.settings.speed)
+
+    @property
+    def _last_result(self) -> Result | None:
+        """How the last goal ended, unless the run did before it."""
+        ended = self.results and self.results[-1][0] >= self.tracking["time"].max(initial=0)
+        return self.results[-1][1] if ended else None
 
     @property
     def verdict(self) -> str:
@@ -101,7 +120,7 @@ class RunData:
         opening = (
             f"After {figures['episodes']:,}{more} episode{'s' * (len(self.episodes) > 1)} of "
             f"{figures['algorithm']} ({figures['steps']:,} steps, "
-            f"{figures['steps'] * self.settings.step / 60:.1f} min of driving), "
+            f"{figures['steps'] * self.settings.step / 60:.1f} min), "
         )
         if greedy := figures["greedy"]:
             return opening + f"the greedy policy {describe_evaluation(Evaluation(**greedy))}."
@@ -113,10 +132,13 @@ class RunData:
     def summary(self) -> list[str]:
         """Return the verdict and the few facts behind it, a sentence each."""
         figures, lines = self.figures, [self.verdict]
-        if figures.get("remaining_m", 0) > _AT_THE_END:
-            lines.append(f"It stopped {figures['remaining_m']:.2f} m before the end of the path.")
+        if result := self._last_result:
+            lines.append(f"T{str(result)[1:]}.")
         elif "remaining_m" in figures:
-            lines.append("It reached the end of the path.")
+            lines.append(f"The log ends {figures['remaining_m']:.2f} m before the end of the path.")
+        if self.changes:
+            times = ", ".join(f"{time - self.tracking['time'][0]:.0f} s" for time in self.changes)
+            lines.append(f"The robot had changed, and was learned anew, after {times}.")
         if self.episodes:
             counts = ", ".join(f"{n:,} {name}" for name, n in figures["outcomes"].items() if n)
             last = figures["last_departure"]
@@ -124,8 +146,8 @@ class RunData:
                 f"Outcomes: {counts}"
                 + (f"; last out of bounds in episode {last}." if last else ".")
             )
-            if figures["response"]:
-                lines.append(describe_response(figures["response"]))
-            elif self.settings.algorithm == "tmpi_pooled":
-                lines.append("The driving did not show how the robot answers its commands.")
+        if figures["response"] and (self.job != "follow" or self.changes):
+            lines.append(describe_response(figures["response"]))
+        elif self.episodes and self.settings.algorithm == "tmpi_pooled":
+            lines.append("The driving did not show how the robot answers its commands.")
         return lines

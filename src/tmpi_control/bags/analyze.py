@@ -13,10 +13,11 @@ from tmpi_control.analysis.figures import describe_response, error_figures, fit_
 from tmpi_control.bags.driving import cruising_speed, fit_recordings
 from tmpi_control.bags.recording import Recording
 from tmpi_control.geometry import Floats, Line, nearest_on_pieces, wrap
-from tmpi_control.learning.drives import Drive
-from tmpi_control.learning.motion_model import CannotTellError, Fit
 from tmpi_control.paths.path import SPACING, Path
 from tmpi_control.runs.records import CSV_COLUMNS
+from tmpi_control.vehicle.drives import Drive
+from tmpi_control.vehicle.estimate import Estimate
+from tmpi_control.vehicle.fit import CannotTellError
 
 _MOST_PATH_SAMPLES = 1_000_000
 
@@ -29,10 +30,10 @@ class BagAnalysis:
         self.reference = reference
         self.errors = _errors(recording.poses, reference) if reference else None
         self.drives: list[Drive] = []
-        self.fit: Fit | None = None
+        self.estimate: Estimate | None = None
         self._why_no_response = None
         try:
-            self.fit, self.drives = fit_recordings([recording])
+            self.estimate, self.drives = fit_recordings([recording])
         except CannotTellError as error:
             self._why_no_response = str(error)
         self.figures = self._figures()
@@ -57,9 +58,9 @@ class BagAnalysis:
             "outcomes": dict(Counter(episode.outcome for episode in r.episodes)),
             "episodes": [dict(zip(CSV_COLUMNS, episode, strict=False)) for episode in r.episodes],
         }
-        if self.fit:
+        if self.estimate:
             speed = cruising_speed(self.drives)
-            figures["response"] = fit_figures(self.fit.response, speed, self.fit.quality)
+            figures["response"] = fit_figures(self.estimate, speed)
         if self.errors:
             offsets, headings = self.errors
             figures["errors"] = error_figures(offsets, "cross_track", "m") | error_figures(

@@ -8,14 +8,15 @@ import numpy as np
 
 from tmpi_control.bags.recording import Recording
 from tmpi_control.geometry import Pose
-from tmpi_control.learning.drives import Drive
-from tmpi_control.learning.motion_model import CannotTellError, Fit, explains, fit_response
 from tmpi_control.safety.obedience import WINDOW_S, Obedience
+from tmpi_control.vehicle.drives import Drive
+from tmpi_control.vehicle.estimate import Estimate
+from tmpi_control.vehicle.fit import CannotTellError
+from tmpi_control.vehicle.pool import fit_the_obedient
 
 _STEP_S = 0.1
 _PIECE_STEPS = 100
 _MOST_PIECES = 40
-_MOST_FITS = 6
 _LEAST_QUALITY = 0.8
 _LEAD_IN_S = 4.0
 _MAX_DELAY_S = 1.0
@@ -26,15 +27,13 @@ _LEAST_TURN_RANGE = 0.1
 
 
 def _steering(drive: Drive) -> float:
-    """Return the summed changes of turn rate in a drive, which are what shows the delay."""
-    during = drive.commands[1:, 0] > drive.poses[0, 0]
-    return float(np.abs(np.diff(drive.commands[:, 2]))[during].sum())
+    return float(drive.changes[1])
 
 
-def fit_recordings(recordings: Sequence[Recording]) -> tuple[Fit, list[Drive]]:
-    """Return the robot's response and the drives that show it, the most steered last.
+def fit_recordings(recordings: Sequence[Recording]) -> tuple[Estimate, list[Drive]]:
+    """Return the robot's model and the drives that show it, the most steered last.
 
-    Raises CannotTellError unless one response explains enough steering.
+    Raises CannotTellError unless one model explains enough steering.
     """
     if not any(len(recording.commands) for recording in recordings):
         raise CannotTellError("there are no velocity commands")
@@ -42,16 +41,10 @@ def fit_recordings(recordings: Sequence[Recording]) -> tuple[Fit, list[Drive]]:
     if not _is_enough(pieces):
         raise CannotTellError("there is too little steering")
     drives = [drive for piece in pieces[-_MOST_PIECES:] for drive in _obedient_parts(piece)]
-    for _ in range(_MOST_FITS):
-        if not _is_enough(drives):
-            break
-        fit = fit_response(drives)
-        explained = [drive for drive in drives if explains(fit.response, drive)]
-        if len(explained) == len(drives):
-            if fit.quality >= _LEAST_QUALITY:
-                return fit, drives
-            break
-        drives = explained
+    if _is_enough(drives):
+        estimate, drives = fit_the_obedient(drives)
+        if _is_enough(drives) and estimate.quality >= _LEAST_QUALITY:
+            return estimate, drives
     raise CannotTellError("the motion too seldom follows the commands")
 
 

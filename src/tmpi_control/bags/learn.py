@@ -7,19 +7,21 @@ from collections.abc import Sequence
 from tmpi_control.bags.driving import fit_recordings
 from tmpi_control.bags.recording import Recording
 from tmpi_control.errors import InputError
-from tmpi_control.learning.motion_model import CannotTellError, Fit
 from tmpi_control.learning.tmpi_pooled import TmpiPooled
 from tmpi_control.settings import Settings
+from tmpi_control.vehicle.estimate import Estimate
+from tmpi_control.vehicle.fit import CannotTellError
 
 
 def learn_from_recordings(
     recordings: Sequence[Recording], settings: Settings
-) -> tuple[TmpiPooled, Fit]:
+) -> tuple[TmpiPooled, Estimate]:
     """Return a learner and its model of the recorded robot, or say what to record."""
     learner = TmpiPooled(settings)
     try:
-        learner.learn_from(fit_recordings(recordings)[1])
-        if learner.fit is None:
+        estimate, drives = fit_recordings(recordings)
+        learner.learn_afresh(drives, estimate)
+        if learner.estimator.estimate is None:
             raise CannotTellError(learner.trouble)
     except CannotTellError as error:
         raise InputError(
@@ -27,4 +29,4 @@ def learn_from_recordings(
             "minute while the robot drives forward and turns left and right, changing about once "
             "a second."
         ) from error
-    return learner, learner.fit
+    return learner, estimate

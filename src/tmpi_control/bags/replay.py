@@ -11,7 +11,9 @@ import numpy as np
 
 from tmpi_control.bags.recording import Recording
 from tmpi_control.control.driver import Driver, Loop
-from tmpi_control.control.following import FollowingLoop, adapted_to_paths
+from tmpi_control.control.follower import Follower
+from tmpi_control.control.outcome import Outcome
+from tmpi_control.control.steering import steering_for
 from tmpi_control.errors import RunError
 from tmpi_control.geometry import Floats, Line, Pose
 from tmpi_control.learning.learner import Greedy
@@ -61,14 +63,13 @@ class Replay:
 
     def _on_path(self, path: Path | None) -> Iterator[_Row]:
         settings, poses = self._following_settings(), self.recording.poses
-        loop = FollowingLoop(settings, adapted_to_paths(self._policy, settings), lambda _: None)
+        loop = Follower(settings, *steering_for(settings, self._policy))
         renewed_at = -np.inf
 
         def keep_on_path(time: float) -> None:
             nonlocal renewed_at
-            if time - renewed_at > _NEW_TRACK_EVERY_S and (
-                path is None or loop.problem or not loop.path
-            ):
+            failed = loop.result and loop.result.outcome is not Outcome.ARRIVED
+            if time - renewed_at > _NEW_TRACK_EVERY_S and (path is None or failed or not loop.goal):
                 renewed_at = time
                 loop.follow(
                     path or _track(self.recording.poses_between(time, time + _TRACK_AHEAD_S))

@@ -112,10 +112,10 @@ def learn(
     from tmpi_control.runs.folder import new_folder
     from tmpi_control.runs.policy_file import POLICY_FILE, save_policy
 
-    learner, fit = learn_from_recordings(recordings, settings)
+    learner, estimate = learn_from_recordings(recordings, settings)
     file = new_folder(out, "bag-learn") / POLICY_FILE
     save_policy(file, learner, job="robot")
-    response = fit_figures(fit.response, settings.speed, fit.quality)
+    response = fit_figures(estimate, settings.speed)
     figures = {
         "policy": str(file),
         "bags": [
@@ -127,7 +127,7 @@ def learn(
             }
             for r in recordings
         ],
-        "steps": fit.steps,
+        "steps": estimate.steps,
         "response": response,
     }
     lines = [

@@ -9,10 +9,10 @@ from typing import Protocol
 
 from tmpi_control.errors import RunError
 from tmpi_control.geometry import STOP, Command, Pose
-from tmpi_control.learning.experience import SentCommand
 from tmpi_control.safety.obedience import Obedience
 from tmpi_control.safety.odometry import Odometry, Reading
 from tmpi_control.settings import Settings
+from tmpi_control.vehicle.drives import SentCommand
 
 _MOST_REFUSALS = 5
 _FORGIVEN_AFTER_S = 10.0
@@ -22,7 +22,6 @@ class Loop(Protocol):
     """The learning loop or the following loop."""
 
     commands: deque[SentCommand]
-    done: bool
 
     def step(self, time: float, pose: Pose) -> Command:
         """Take the pose at the next step, and return the command."""
@@ -62,6 +61,10 @@ class Driver:
             self._break_off(reason)
             self.trouble = ""
         self._held = bool(reason)
+
+    def allow_speed(self, speed: float) -> None:
+        """Expect the robot to go this fast, so that it is not taken for a jump of the odometry."""
+        self._odometry.top_speed = max(self._odometry.top_speed, speed)
 
     def on_odometry(self, stamp: float, arrival: float, pose: Pose) -> Command | None:
         """Return the command that is now in force, or None for a message that is of no use."""

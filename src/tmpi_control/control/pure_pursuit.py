@@ -2,12 +2,29 @@
 
 from __future__ import annotations
 
-from tmpi_control.geometry import Pose, relative_to
-from tmpi_control.paths.path import Stretch
+from dataclasses import dataclass
+
+from tmpi_control.control.controller import Reference, Situation
+from tmpi_control.geometry import Command, Pose, clamp, relative_to
+from tmpi_control.paths.progress import BEHIND
 
 
-def pursuit_curvature(pose: Pose, stretch: Stretch, lookahead: float) -> float:
-    """Return the curvature of the arc that meets the path one lookahead away."""
-    x, y = stretch.point_at_range(pose, lookahead).tolist()
-    ahead, left, _ = relative_to(pose, Pose(x, y, 0.0))
-    return 2 * left / max(ahead**2 + left**2, 1e-6)
+@dataclass(frozen=True)
+class PurePursuit:
+    """Steers along the arc that meets the path one lookahead away."""
+
+    lookahead: float
+    predicts: bool = False
+    """Whether it steers from the predicted pose, and allows for the model's gains."""
+
+    def rates(self, situation: Situation, reference: Reference) -> Command:
+        """Return the plan's speed, and the arc's turn rate at that speed."""
+        speed, model, pose = reference.speed_for(situation), situation.model, situation.pose
+        if self.predicts:
+            pose = situation.ahead.after(model.turn.lag).pose
+        aim = reference.plan.stretch.point_at_range(pose, reference.along - BEHIND, self.lookahead)
+        ahead, left, _ = relative_to(pose, Pose(aim.real, aim.imag, 0.0))
+        turn_rate = speed * 2 * left / max(ahead**2 + left**2, 1e-6)
+        if self.predicts:
+            turn_rate = model.turning_for(speed, model.drive.gain * turn_rate)
+        return Command(speed, clamp(turn_rate, situation.limits.turn.top))

@@ -92,7 +92,7 @@ class RunPlan:
             lines.append(f"Resuming {s.resume}.")
         if self.job == "robot":
             lines.append(
-                f"At {s.speed:g} m/s, from {s.start_offset:g} m off each line, within "
+                f"At up to {s.speed:g} m/s, from {s.start_offset:g} m off each line, within "
                 f"{s.arena_radius:g} m of the robot's start."
             )
         if s.sim and with_ros:

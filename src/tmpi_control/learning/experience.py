@@ -4,29 +4,9 @@ from __future__ import annotations
 
 from collections import deque
 from dataclasses import dataclass
-from typing import Protocol
 
-from tmpi_control.geometry import Pose
-
-SentCommand = tuple[float, float, float]
-"""The time at which a command was sent, its speed and its turn rate."""
-
-_MEMORY_S = 5.0
-
-
-def command_memory(step: float) -> deque[SentCommand]:
-    """Return a store for the latest commands: all that can still affect the robot."""
-    return deque(maxlen=round(_MEMORY_S / step))
-
-
-class Reference(Protocol):
-    """A line or a path, as steering needs it."""
-
-    def errors(self, pose: Pose) -> tuple[float, float]:
-        """Return delta and alpha of a pose."""
-
-    def curvature(self, pose: Pose, ahead: float) -> float:
-        """Return the curvature `ahead` metres on from the point nearest to a pose."""
+from tmpi_control.geometry import Line, Pose
+from tmpi_control.vehicle.drives import SentCommand
 
 
 @dataclass(slots=True)
@@ -37,9 +17,7 @@ class Observation:
     alpha: float
     time: float
     pose: Pose
-    reference: Reference
-    speed: float
-    """The speed that the next command will have."""
+    line: Line
     commands: deque[SentCommand]
     """The latest commands sent. The loop keeps adding to it."""
     cost: float = 0.0

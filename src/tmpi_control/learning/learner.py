@@ -53,8 +53,9 @@ class Learner(ABC):
     def restore(self, knowledge: Arrays) -> None:  # noqa: B027
         """Take up what `knowledge` returned."""
 
-    def expect_another_robot(self) -> None:  # noqa: B027
-        """Take note that the restored knowledge may not be of this robot."""
+    def take_over(self, policy: Policy, knowledge: Arrays) -> None:
+        """Take up a stored policy. For most learners, all of it follows from `knowledge`."""
+        self.restore(knowledge)
 
 
 class Greedy(Learner):

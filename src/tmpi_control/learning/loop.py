@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from tmpi_control.geometry import STOP, Command, Line, Pose
-from tmpi_control.learning.experience import Observation, Trajectory, command_memory
+from tmpi_control.learning.experience import Observation, Trajectory
 from tmpi_control.learning.learner import Learner
 from tmpi_control.task.episode import ABORTED, OUT_OF_BOUNDS, Episode, Task, random_stream
+from tmpi_control.vehicle.drives import command_memory
 
 
 class Progress(NamedTuple):
@@ -123,9 +124,7 @@ class LearningLoop:
         self._episode = Episode(self._task)
         self._trajectory = Trajectory(tuple(self.commands), [], [])
         self.learner.begin(self.progress.learned)
-        return self._act(
-            Observation(*line.errors(pose), time, pose, line, self._speed, self.commands)
-        )
+        return self._act(Observation(*line.errors(pose), time, pose, line, self.commands))
 
     def _carry_on(self, time: float, pose: Pose, line: Line) -> Command | None:
         episode = self._episode
@@ -133,7 +132,7 @@ class LearningLoop:
         cost = episode.advance(delta, alpha)
         departed = episode.outcome is OUT_OF_BOUNDS
         command = self._act(
-            Observation(delta, alpha, time, pose, line, self._speed, self.commands, cost, departed)
+            Observation(delta, alpha, time, pose, line, self.commands, cost, departed)
         )
         reason = "" if episode.outcome else self._course.must_end(pose)
         if not (episode.outcome or reason):

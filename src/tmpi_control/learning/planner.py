@@ -6,7 +6,6 @@ The robot planned for obeys at once. `Predictor` turns the real, delayed one int
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from math import pi
 
 import numpy as np
@@ -18,7 +17,8 @@ from tmpi_control.learning.planned_policy import PlannedPolicy
 from tmpi_control.settings import Settings
 from tmpi_control.task.episode import Task
 from tmpi_control.task.grid import turn_rates
-from tmpi_control.task.response import Response
+from tmpi_control.vehicle.estimate import Estimate
+from tmpi_control.vehicle.model import Axis, VehicleModel
 
 DEPARTURE_STEPS = 300.0
 """A departure is as bad as this many steps outside the goal."""
@@ -30,7 +30,7 @@ _SETTLED = 4e-3
 
 def successors(
     lattice: Lattice,
-    response: Response,
+    model: VehicleModel,
     settings: Settings,
     commands: Sequence[float] | Floats,
     noise_points: Sequence[float] | Floats,
@@ -39,10 +39,10 @@ def successors(
 
     `noise_points` are in standard deviations, and each pairing of them is tried.
     """
-    motion = np.array([response.settled(settings.speed, u) for u in commands]) * settings.step
+    motion = np.array([model.settled(settings.speed, u) for u in commands]) * settings.step
     speed_noise, turn_noise = (axis.ravel() for axis in np.meshgrid(noise_points, noise_points))
-    distance = motion[:, 0, None, None, None] * (1 + response.speed_spread * speed_noise)
-    turn = motion[:, 1, None, None, None] * (1 + response.turn_spread * turn_noise)
+    distance = motion[:, 0, None, None, None] * (1 + model.noise.speed_spread * speed_noise)
+    turn = motion[:, 1, None, None, None] * (1 + model.noise.turn_spread * turn_noise)
     alpha = lattice.alphas[:, None]
     sideways = distance * chord_ratio(turn) * np.sin(alpha + turn / 2)
     return lattice.deltas[:, None, None] + sideways, wrap(alpha + turn)
@@ -78,40 +78,41 @@ def _action_values(costs: Floats, transitions: csr_matrix) -> Floats:
     return q
 
 
-def plan(response: Response, settings: Settings) -> PlannedPolicy:
-    """Return the best policy for the task on a robot with this response."""
+def plan(estimate: Estimate, settings: Settings) -> PlannedPolicy:
+    """Return the best policy for the task on a robot with this model."""
     if settings.steering == "continuous":
-        return _plan_continuous(response, settings)
-    return _plan_three_actions(response, settings)
+        return _plan_continuous(estimate, settings)
+    return _plan_three_actions(estimate, settings)
 
 
-def _plan_three_actions(response: Response, settings: Settings) -> PlannedPolicy:
+def _plan_three_actions(estimate: Estimate, settings: Settings) -> PlannedPolicy:
     """Minimise the number of steps outside the goal."""
     task = Task(settings)
     lattice = Lattice(
         stretched_axis(settings.max_offset, 4 * settings.goal_offset, 81), np.linspace(-pi, pi, 49)
     )
-    deltas, alphas = successors(lattice, response, settings, turn_rates(settings), (-1, 1))
+    deltas, alphas = successors(lattice, estimate.model, settings, turn_rates(settings), (-1, 1))
     departed = task.out_of_bounds(deltas)
     costs = np.where(departed, DEPARTURE_STEPS, ~task.in_goal(deltas, alphas)).mean(axis=-1)
     transitions = transition_matrix(lattice, deltas, alphas, _DISCOUNT * ~departed)
     q = _action_values(costs.reshape(len(costs), -1), transitions).T.reshape(*lattice.shape, -1)
-    return PlannedPolicy.of(settings, response, lattice, steering=q, values=q.min(axis=-1))
+    return PlannedPolicy(settings, estimate, lattice.deltas, lattice.alphas, q, q.min(axis=-1))
 
 
-def _plan_continuous(response: Response, settings: Settings) -> PlannedPolicy:
+def _plan_continuous(estimate: Estimate, settings: Settings) -> PlannedPolicy:
     """Minimise a smooth cost of offset, heading and turning, for a smooth turn rate."""
     time_scale = settings.correction_time
-    length_scale = response.speed_gain * settings.speed * time_scale
+    speed, drift = estimate.model.settled(settings.speed, 0.0)
+    length_scale = speed * time_scale
     lattice = Lattice(
         stretched_axis(max(settings.max_offset, 4 * length_scale), 0.1 * length_scale, 61),
         stretched_axis(pi, 0.1, 61),
     )
     # Drift is cancelled in the command, so here the robot turns as told, within what is left.
-    reach = abs(response.turn_gain) * settings.max_turn_rate
-    reach = max(reach - abs(response.drift) * settings.speed, 0.2 * reach)
+    reach = abs(estimate.model.settled(settings.speed, settings.max_turn_rate)[1] - drift)
+    reach = max(reach - abs(drift), 0.2 * reach)
     rates = stretched_axis(reach, 0.05 / time_scale, 15)
-    ideal = replace(response, turn_gain=1.0, drift=0.0, coupling=0.0)
+    ideal = VehicleModel(drive=Axis(gain=speed / settings.speed))
     deltas, alphas = successors(lattice, ideal, settings, rates, (0,))
     # Quadratic near the line, and linear far from it, where only the time to arrive matters.
     costs = (
@@ -125,7 +126,5 @@ def _plan_continuous(response: Response, settings: Settings) -> PlannedPolicy:
     values = values.reshape(lattice.shape)
     # The turn rate at which turning's marginal cost meets the slope of the values.
     slope = np.gradient(values, lattice.alphas, axis=1)
-    best = -slope / (2 * time_scale**2)
-    return PlannedPolicy.of(
-        settings, response, lattice, np.clip(best, -2 * reach, 2 * reach), values
-    )
+    best = np.clip(-slope / (2 * time_scale**2), -2 * reach, 2 * reach)
+    return PlannedPolicy(settings, estimate, lattice.deltas, lattice.alphas, best, values)

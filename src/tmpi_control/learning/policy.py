@@ -39,7 +39,7 @@ class Policy(ABC):
 
     @abstractmethod
     def tables(self) -> dict[str, NDArray[Any]]:
-        """Return the arrays that the constructor takes after the settings."""
+        """Return the arrays that the constructor takes by name."""
 
     def pilot(self) -> Pilot:
         """Return a function that steers one robot, step after step."""

@@ -6,14 +6,17 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from rcl_interfaces.msg import ParameterDescriptor
+from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
+from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from std_srvs.srv import Trigger
 
+from tmpi_control.errors import InputError
 from tmpi_control.settings import Job, Settings, resolve, settings_of
 from tmpi_control.settings.declaration import as_plain
+from tmpi_control.settings.resolve import parse_values
 
 # Best effort hears reliable publishers too, and a depth of one never serves an old message.
 LATEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
@@ -23,9 +26,11 @@ EVERY_EPISODE = QoSProfile(depth=200, durability=DurabilityPolicy.TRANSIENT_LOCA
 
 
 class TmpiNode(Node):
-    """A node whose read-only parameters are the settings of its job."""
+    """A node whose parameters are the settings of its job."""
 
     tick_period = 0.05
+    adjustable: tuple[str, ...] = ()
+    """The settings that may be set while the node runs."""
 
     def __init__(self, name: str, job: Job) -> None:
         # A simulation started by hand must not land on a real robot's topics either.
@@ -46,11 +51,27 @@ class TmpiNode(Node):
             descriptor = ParameterDescriptor(
                 description=setting.description,
                 additional_constraints=setting.allowed,
-                read_only=True,
+                read_only=setting.name not in self.adjustable,
+                dynamic_typing=setting.name in self.adjustable,  # So that 1 passes for 1.0.
             )
             value = as_plain(getattr(self.settings, setting.name))
             self.declare_parameter(setting.name, value, descriptor, ignore_override=True)
+        self.add_on_set_parameters_callback(self._on_parameters)
         self.every(self.tick_period, self.tick)
+
+    def _on_parameters(self, parameters: list[Parameter]) -> SetParametersResult:
+        try:
+            values = parse_values(
+                {p.name: p.value for p in parameters if p.name in self.adjustable}
+            )
+        except InputError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        for name, value in values.items():
+            self.adjust(name, value)
+        return SetParametersResult(successful=True)
+
+    def adjust(self, name: str, value: Any) -> None:
+        """Take a checked, new value of one of the `adjustable` settings."""
 
     def settings_from(self, given: dict[str, Any]) -> Settings:
         """Return the settings that these parameter values make."""

@@ -1,46 +1,82 @@
-"""The follower node: drives along a path from a file or a topic."""
+"""The follower node: drives along a path from a file or a topic, and learns on the way."""
 
 from __future__ import annotations
 
 import pathlib
 from math import ceil
+from threading import Semaphore
 
 import numpy as np
 from nav_msgs.msg import Path as PathMessage
 from std_msgs.msg import Float64
 
-from tmpi_control.control.following import FollowingLoop, TrackingSample
+from tmpi_control.analysis.figures import describe_response, response_figures
+from tmpi_control.control.follower import Follower
+from tmpi_control.control.outcome import Outcome, TrackingSample
+from tmpi_control.control.steering import steering_for
 from tmpi_control.errors import InputError, RunError
+from tmpi_control.learning.planned_policy import PlannedPolicy
 from tmpi_control.nodes import messages
 from tmpi_control.nodes.base import LATCHED
 from tmpi_control.nodes.guarded import GuardedController
 from tmpi_control.paths.files import read_path
 from tmpi_control.paths.path import Path
-from tmpi_control.runs.prepare import policy_to_follow
+from tmpi_control.runs.following import GrowingPolicy, policy_to_follow
 from tmpi_control.runs.tracking_log import TrackingLog
 from tmpi_control.settings import Job
+from tmpi_control.vehicle.drives import Drive
+
+_MOST_WAITING_DRIVES = 3
 
 
-class Follower(GuardedController):
+class FollowerNode(GuardedController):
     """Follows the latest path, and publishes and logs the error."""
+
+    adjustable = ("speed",)
 
     def __init__(self, name: str, job: Job) -> None:
         super().__init__(name, job)
         settings = self.settings
         self._log = TrackingLog(self.folder)
-        self._loop = FollowingLoop(settings, policy_to_follow(settings), self._on_step)
+        stored = policy_to_follow(settings)
+        policy = stored.policy if stored else None
+        self._growing = None
+        if stored and isinstance(policy, PlannedPolicy):
+            self._growing = GrowingPolicy(stored, settings, self.folder)
+            policy = self._growing.policy
+        self._room_to_learn = Semaphore(_MOST_WAITING_DRIVES)
+        self._follower = Follower(
+            settings, *steering_for(settings, policy), self._on_step, self._on_drive
+        )
         self._errors = self.create_publisher(Float64, "cross_track_error", 10)
+        self._ceiling = Float64(data=settings.speed)
+        self._ceilings = self.create_publisher(Float64, "ceiling", LATCHED)
         self._topic = self.robot_topic(settings.path_topic)
         self._unread: PathMessage | None = None
         self._refusal = ""
-        self._metres_to_go = 0
         # Only a latched subscription gets a path sent before we came, and it hears no other kind.
         # Such a path is older than a file that was named just now.
         for qos in (1,) if settings.path else (LATCHED, 1):
             self.create_subscription(PathMessage, self._topic, self._on_path, qos)
         if settings.path:
             self._follow(read_path(pathlib.Path(settings.path)))
-        self.drive(self._loop)
+        self.drive(self._follower)
+
+    def adjust(self, name: str, value: float) -> None:
+        """Take a new ceiling on the speed."""
+        self._follower.speed = value
+        self._share_ceiling()
+
+    def _share_ceiling(self) -> None:
+        """Tell the guard. A lowered ceiling holds for it only once the robot has braked to it."""
+        follower = self._follower
+        braking = self._ceiling.data > follower.speed and follower.commands
+        if braking and follower.commands[-1][1] > follower.speed:
+            return
+        if self._ceiling.data != follower.speed:
+            self._ceiling.data = follower.speed
+            self._ceilings.publish(self._ceiling)
+            self.driver.allow_speed(follower.speed)
 
     def _on_path(self, message: PathMessage) -> None:
         self._unread = message
@@ -54,32 +90,54 @@ class Follower(GuardedController):
             path = messages.message_to_path(message, self.odometry_frame)
         except InputError as error:
             path, self._refusal = None, str(error)
-        current = None if self._loop.problem else self._loop.path
+        current = None if self._failure else self._follower.goal
         # Planners repeat their path; that must not send the robot round a loop again.
-        if not (path and current and np.array_equal(path.points, current.points)):
+        if not (path and current and np.array_equal(path.points, current.path.points)):
             self._follow(path)
 
     def _follow(self, path: Path | None) -> None:
-        self._loop.follow(path)
+        self._follower.follow(path)
         self.scene.show_path(path)
         if path:
-            self._metres_to_go = ceil(path.length)
             self.defer(lambda: self._log.set_path(path))
 
     def _on_step(self, sample: TrackingSample) -> None:
-        self._metres_to_go = ceil(max(sample.remaining, 0.01))
         self._errors.publish(Float64(data=sample.cross_track))
-        self.defer(lambda: self._log.add(sample))
+        result = self._follower.result
+        self.defer(lambda: self._log.add(sample, result))
+
+    def _on_drive(self, drive: Drive) -> None:
+        # On a computer too slow to keep up, some driving goes unlearned.
+        if (growing := self._growing) and self._room_to_learn.acquire(blocking=False):
+            self.defer(lambda: self._learn(growing, drive))
+
+    def _learn(self, growing: GrowingPolicy, drive: Drive) -> None:
+        changes, estimate = growing.changes, growing.learn(drive)
+        self._room_to_learn.release()
+        if estimate:
+            self._follower.estimate = estimate
+        if estimate and growing.changes > changes:
+            self._log.add_change(drive.poses[-1, 0])
+            self.status.announce(
+                "The robot has changed, and was learned anew. "
+                + describe_response(response_figures(estimate, self._follower.speed))
+            )
+
+    @property
+    def _failure(self) -> str:
+        result = self._follower.result
+        return str(result) if result and result.outcome is not Outcome.ARRIVED else ""
 
     def report(self, hindrance: str) -> None:
         """Report why the robot stands, and end with the path unless told to keep running."""
         self._read_path()
-        loop, keep_running = self._loop, self.settings.keep_running
-        if loop.problem and not keep_running:
-            raise RunError(loop.problem)
-        missing = "" if loop.path else f"no path on {self._topic}"
-        activity = (
-            "at the end of the path" if loop.done else f"following, {self._metres_to_go} m to go"
-        )
-        self.status.report(activity, self._refusal or hindrance or loop.problem or missing)
-        self.finished = loop.done and not keep_running
+        self._share_ceiling()
+        goal, keep_running = self._follower.goal, self.settings.keep_running
+        if self._failure and not keep_running:
+            raise RunError(self._failure)
+        activity = "at the end of the path"
+        if goal and not goal.result:
+            activity = f"following, {ceil(max(goal.remaining, 0.01))} m to go"
+        missing = "" if goal else f"no path on {self._topic}"
+        self.status.report(activity, self._refusal or hindrance or self._failure or missing)
+        self.finished = self._follower.done and not keep_running

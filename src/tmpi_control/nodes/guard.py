@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import select
 import sys
+from contextlib import suppress
 from dataclasses import replace
 from math import inf, isfinite
 
@@ -12,15 +13,16 @@ from diagnostic_msgs.msg import DiagnosticStatus
 from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import LaserScan
-from std_msgs.msg import String
+from std_msgs.msg import Float64, String
 
+from tmpi_control.errors import InputError
 from tmpi_control.launching.environment import HAS_KEYS, START_KEY
 from tmpi_control.nodes import messages
 from tmpi_control.nodes.base import EVERY_RECENT, LATCHED, LATEST, TmpiNode, steady_now
 from tmpi_control.nodes.robot_link import RobotLink
 from tmpi_control.safety.guard import Guard
 from tmpi_control.safety.obstacles import sees_obstacle
-from tmpi_control.settings import Job
+from tmpi_control.settings import SETTINGS, Job
 
 _HEARTBEAT_S = 0.05
 _SURVEY_S = 0.25
@@ -48,6 +50,8 @@ class GuardNode(TmpiNode):
         self.create_subscription(Odometry, odom_topic, self._on_odometry, LATEST)
         self.create_subscription(Twist, "cmd_request", self._on_request, LATEST)
         self.create_subscription(String, "halt", lambda m: self._guard.stop(m.data), 1)
+        if job == "follow":
+            self.create_subscription(Float64, "ceiling", self._on_ceiling, LATCHED)
         for topic in self._scan_topics:
             self.create_subscription(LaserScan, topic, self._on_scan, LATEST)
         self.offer("start", self._start)
@@ -88,6 +92,11 @@ class GuardNode(TmpiNode):
             self._guard.stop(f"another run uses the namespace {self.get_namespace()}")
         self._guard.request(steady_now(), messages.twist_to_command(message))
         self._send()
+
+    def _on_ceiling(self, message: Float64) -> None:
+        with suppress(InputError):
+            self._guard.speed = SETTINGS["speed"].parse(message.data)
+            self.settings = replace(self.settings, speed=self._guard.speed)
 
     def _on_scan(self, scan: LaserScan) -> None:
         obstacle = sees_obstacle(

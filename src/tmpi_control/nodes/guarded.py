@@ -49,7 +49,7 @@ class GuardedController(ControllerNode):
 
     def drive(self, loop: Loop, on_jump: Callable[[Pose, Pose], None] | None = None) -> None:
         """Begin to feed the loop."""
-        self._driver = Driver(
+        self.driver = Driver(
             self.settings, loop, lambda why: self._halts.publish(String(data=why)), on_jump
         )
         self.create_subscription(DiagnosticStatus, "guard", self._on_guard, LATCHED)
@@ -73,7 +73,7 @@ class GuardedController(ControllerNode):
 
     def _on_guard(self, state: DiagnosticStatus) -> None:
         self._hindrance, self._ticks_since_guard = state.message, 0
-        self._driver.hold(self._reason_to_stand())
+        self.driver.hold(self._reason_to_stand())
 
     def _reason_to_stand(self) -> str:
         waiting = "waiting for the recorder" if self.awaits_recorder() else ""
@@ -81,8 +81,8 @@ class GuardedController(ControllerNode):
 
     def _on_odometry(self, message: Odometry) -> None:
         pose = messages.odometry_to_pose(message)
-        self._driver.hold(self._reason_to_stand())
-        command = self._driver.on_odometry(
+        self.driver.hold(self._reason_to_stand())
+        command = self.driver.on_odometry(
             messages.stamp_to_ns(message.header.stamp) / 1e9, steady_now(), pose
         )
         if command is not None:
@@ -103,11 +103,11 @@ class GuardedController(ControllerNode):
                 raise RunError("the guard does not answer; the robot was told to stop")
             if self._ticks_since_guard > _GUARD_SILENT_TICKS and self._has_moved:
                 self._hindrance = "the guard does not answer"
-                self._driver.hold(self._hindrance)
+                self.driver.hold(self._hindrance)
                 self._requests.publish(Twist())
                 self._link.connect()
                 self._link.send(STOP)
-        reason = self._reason_to_stand() or self._driver.trouble
+        reason = self._reason_to_stand() or self.driver.trouble
         if reason.startswith((NOT_STARTED, "stopped")):
             reason += f". To start: {self._how_to_start()}"
         self.report(reason)

@@ -18,7 +18,7 @@ _NODES = {
     ("simulator", "follow"): "simulator:FreeSimulator",
     ("learner", "learn"): "learner:SimulationLearner",
     ("learner", "robot"): "robot_learner:RobotLearner",
-    ("follower", "follow"): "follower:Follower",
+    ("follower", "follow"): "follower:FollowerNode",
     ("guard", "robot"): "guard:GuardNode",
     ("guard", "follow"): "guard:GuardNode",
     **{("metrics", job): "metrics:Metrics" for job in ("learn", "robot", "follow")},

@@ -2,22 +2,37 @@
 
 from __future__ import annotations
 
+from functools import partial
+
+from tmpi_control.control.exercise import ExerciseFirst
+from tmpi_control.learning.tmpi_pooled import TmpiPooled
 from tmpi_control.nodes.guarded import GuardedController
 from tmpi_control.nodes.learning import Learning
-from tmpi_control.runs.prepare import start_learner
+from tmpi_control.runs.prepare import resumes_this_robot, start_learner
 from tmpi_control.safety.arena import Arena
 from tmpi_control.settings import Job
+from tmpi_control.vehicle.drives import Drive
 
 
 class RobotLearner(GuardedController):
-    """Runs episodes inside the arena."""
+    """Runs the exercise and the episodes inside the arena."""
 
     def __init__(self, name: str, job: Job) -> None:
         super().__init__(name, job)
         learner, progress = start_learner(self.settings)
         self._arena = Arena(self.settings, progress.episodes)
         self._learning = Learning(self, learner, progress, self._arena, self.defer)
-        self.drive(self._learning.loop, self._arena.follow_jump)
+        self._exercise = None
+        if isinstance(learner, TmpiPooled) and not resumes_this_robot(self.settings):
+            learn = partial(self._learn_from_exercise, learner)
+            self._exercise = ExerciseFirst(
+                self.settings, self._learning.loop, self._arena, learn, self.defer
+            )
+        self.drive(self._exercise or self._learning.loop, self._arena.follow_jump)
+
+    def _learn_from_exercise(self, learner: TmpiPooled, drives: list[Drive]) -> None:
+        learner.learn_afresh(drives)
+        self._learning.keeper.save()
 
     def own_hindrance(self) -> str:
         """Stand while paused."""
@@ -26,7 +41,9 @@ class RobotLearner(GuardedController):
     def report(self, hindrance: str) -> None:
         """Report why the robot stands or nothing is learned, and end after the last episode."""
         loop = self._learning.loop
-        self.status.report("learning", hindrance or loop.learner.trouble)
+        exercising = self._exercise and self._exercise.is_exercising
+        activity = "learning: starts, stops and turns" if exercising else "learning"
+        self.status.report(activity, hindrance or loop.learner.trouble)
         self.finished = loop.done
 
     def draw(self) -> None:

@@ -10,6 +10,7 @@ from tmpi_control.nodes.base import LATCHED, TmpiNode, steady_now
 
 _REPEAT_S = 1.0
 _LOG_AFTER_S = 0.4
+_NEWS_S = 5.0
 
 
 class StatusReporter:
@@ -24,10 +25,17 @@ class StatusReporter:
         self._diagnostics = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self._changed_at = self._published_at = -inf
         self._logged = ""
+        self._news = "", -inf
+
+    def announce(self, news: str) -> None:
+        """Report news for a while, as a warning, in place of the activity. Any thread may call."""
+        self._news = news, steady_now()
 
     def report(self, activity: str, problem: str = "") -> None:
         """Report the problem if there is one, and otherwise the activity."""
-        status, now, message = self._status, steady_now(), problem or activity
+        status, now, (news, announced_at) = self._status, steady_now(), self._news
+        problem = problem or (news if now - announced_at < _NEWS_S else "")
+        message = problem or activity
         if message != status.message:
             status.message = message
             status.level = DiagnosticStatus.WARN if problem else DiagnosticStatus.OK

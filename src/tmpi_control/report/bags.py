@@ -10,12 +10,13 @@ from tmpi_control.bags.analyze import BagAnalysis
 from tmpi_control.bags.driving import cruising_speed
 from tmpi_control.bags.replay import Replay
 from tmpi_control.geometry import Floats
-from tmpi_control.learning.drives import Drive, PooledMotion
 from tmpi_control.paths.path import Path
 from tmpi_control.report import plots
 from tmpi_control.report.chart import Chart
 from tmpi_control.report.page import Section, write_page
-from tmpi_control.task.response import Response
+from tmpi_control.vehicle.drives import Drive
+from tmpi_control.vehicle.model import VehicleModel
+from tmpi_control.vehicle.motion import TURN, PooledMotion
 
 _BINS = 1000
 
@@ -35,11 +36,11 @@ def write_bag_report(analysis: BagAnalysis, file: File) -> None:
             ],
         )
     ]
-    if analysis.fit:
-        response = analysis.fit.response
+    if analysis.estimate:
+        model = analysis.estimate.model
         charts = [
-            _fit(analysis.drives[-1], response),
-            plots.step_response(response, cruising_speed(analysis.drives), 1.0),
+            _fit(analysis.drives[-1], model),
+            plots.step_response(model, cruising_speed(analysis.drives), 1.0),
         ]
         sections.append(Section("The robot", charts))
     if analysis.errors:
@@ -83,12 +84,12 @@ def _peaks(times: Floats, values: Floats) -> tuple[Floats, Floats]:
     return times[starts], np.maximum.reduceat(values, starts)
 
 
-def _fit(drive: Drive, response: Response) -> Chart:
+def _fit(drive: Drive, model: VehicleModel) -> Chart:
     motion = PooledMotion([drive])
     turns = {
-        "measured": motion.turn,
-        "commanded": motion.commanded(0, 0)[:, 1],
-        "model": motion.predicted_turn(response),
+        "measured": motion.observed[TURN],
+        "commanded": motion.predict(VehicleModel())[TURN],
+        "model": motion.predict(model)[TURN],
     }
     series = {name: (drive.poses[1:, 0], turn / motion.duration) for name, turn in turns.items()}
     return plots.over_time("The fit, on the most steered stretch.", "turn rate (rad/s)", series)

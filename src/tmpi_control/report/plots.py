@@ -13,7 +13,8 @@ from tmpi_control.report.chart import BLUE, GREEN, GREY, INK, ORANGE, RED, Chart
 from tmpi_control.runs.records import EpisodeRecord, Track
 from tmpi_control.settings import Settings
 from tmpi_control.task.episode import OUTCOMES, SUCCESS
-from tmpi_control.task.response import Drivetrain, Response
+from tmpi_control.vehicle.drivetrain import Drivetrain
+from tmpi_control.vehicle.model import VehicleModel
 
 _WINDOWS = 20
 _OUTCOME_COLOURS = (GREEN, RED, ORANGE, GREY)
@@ -132,17 +133,18 @@ def policy_maps(policy: Policy) -> list[Chart]:
     return charts
 
 
-def step_response(response: Response, speed: float, turn_rate: float) -> Chart:
+def step_response(model: VehicleModel, speed: float, turn_rate: float) -> Chart:
     """Chart the fitted answer to a sudden turn command while driving straight."""
     chart = Chart("The learned answer to a sudden turn command.", "time (s)", "turn rate (rad/s)")
-    times = np.linspace(-0.3, max(1.0, response.dead_time + 5 * response.lag), 200)
-    drivetrain = Drivetrain(response, -60.0)
+    settling = model.turn.dead_time + turn_rate / model.turn.acceleration + 5 * model.turn.lag
+    times = np.linspace(-0.3, max(1.0, 1.2 * settling), 200)
+    drivetrain = Drivetrain(model, -60.0)
     drivetrain.command(-60.0, speed, 0.0)
     drivetrain.command(0.0, speed, turn_rate)
     answer = []
     for time in times.tolist():
         drivetrain.advance(time)
-        answer.append(drivetrain.turn_rate)
+        answer.append(drivetrain.velocity[1])
     chart.line(times, turn_rate * (times > 0), "commanded", color=GREY)
     chart.line(times, answer, "robot", color=BLUE)
     return chart

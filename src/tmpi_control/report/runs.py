@@ -22,7 +22,7 @@ def write_run_report(runs: Sequence[RunData], file: Path) -> None:
         [run] = runs
         sections = _following(run) if run.job == "follow" else _learning(run)
         title = f"tmpi_control {run.job}: {run.folder.path.resolve().name}"
-        write_page(file, title, run.summary(), [*sections, _settings(run)])
+        write_page(file, title, run.summary(), [*sections, *_robot(run), _settings(run)])
         return
     names = [run.folder.path.resolve().name for run in runs]
     if len(set(names)) < len(names):
@@ -53,10 +53,16 @@ def _learning(run: RunData) -> Iterator[Section]:
         )
     if policy:
         yield Section("The policy", plots.policy_maps(policy))
-    if isinstance(policy, PlannedPolicy):
+
+
+def _robot(run: RunData) -> Iterator[Section]:
+    if isinstance(run.policy, PlannedPolicy):
+        settings, terms = run.settings, run.figures["response"]["terms"]
+        rows = [(name, f"{t['value']:.4g}", f"{t['uncertainty']:.2g}") for name, t in terms.items()]
         yield Section(
             "The robot",
-            [plots.step_response(policy.response, settings.speed, settings.max_turn_rate)],
+            [plots.step_response(run.policy.model, settings.speed, settings.max_turn_rate)],
+            table=[("term", "value", "standard deviation"), *rows] if rows else (),
         )
 
 

@@ -54,6 +54,7 @@ class RunFolder:
         self.journal = self.path / "journal.jsonl"
         self.tracking = self.path / "tracking.csv"
         self.followed_path = self.path / "path.csv"
+        self.events = self.path / "events.jsonl"
         self.report = self.path / "report.html"
         self.bag = self.path / "bag"
 

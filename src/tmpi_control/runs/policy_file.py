@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -19,12 +20,14 @@ from tmpi_control.learning.learner import Arrays, Learner
 from tmpi_control.learning.loop import Progress
 from tmpi_control.learning.planned_policy import PlannedPolicy
 from tmpi_control.learning.policy import Policy, TablePolicy
+from tmpi_control.runs import format1
 from tmpi_control.runs.files import replace_file
 from tmpi_control.settings import SETTINGS, Job, Settings
 from tmpi_control.settings.resolve import check_task, parse_values
+from tmpi_control.vehicle.estimate import Estimate
 
 POLICY_FILE = "policy.npz"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _MOST_BYTES = 200_000_000
 _KINDS: dict[str, type[Policy]] = {"table": TablePolicy, "planned": PlannedPolicy}
 
@@ -51,10 +54,12 @@ class StoredPolicy:
                 f"policy {self.path} was learned with {'; '.join(differences)}. "
                 "Give the values that it was learned with, or learn afresh"
             )
+        self.hand_to(learner)
+
+    def hand_to(self, learner: Learner) -> None:
+        """Give a learner this policy and knowledge."""
         with _reading(self.path):
-            learner.restore(self.knowledge)
-        if learner.settings.policy or learner.settings.sim != self.policy.settings.sim:
-            learner.expect_another_robot()
+            learner.take_over(self.policy, self.knowledge)
 
 
 def save_policy(
@@ -75,6 +80,8 @@ def save_policy(
         "progress": progress._asdict(),
         "settings": {n: v for n, v in vars(policy.settings).items() if SETTINGS[n].form != "path"},
     }
+    if isinstance(policy, PlannedPolicy):
+        about["estimate"] = policy.estimate.as_json()
     arrays = {
         "about": np.array(json.dumps(about)),
         **{f"policy.{name}": table for name, table in policy.tables().items()},
@@ -94,15 +101,20 @@ def read_policy(path: str | os.PathLike[str]) -> StoredPolicy:
                 raise ValueError(f"it unpacks to more than the limit of {_MOST_BYTES:,} bytes")
         with np.load(file, allow_pickle=False) as content:
             about = json.loads(str(content["about"]))
-            if about["version"] != FORMAT_VERSION:
+            if about["version"] not in range(1, FORMAT_VERSION + 1):
                 raise ValueError(
-                    f"it has format version {about['version']}, and this release reads "
+                    f"it has format version {about['version']}, and this release reads up to "
                     f"{FORMAT_VERSION}; upgrade tmpi_control"
                 )
             tables, knowledge = (_arrays(content, prefix) for prefix in ("policy.", "learner."))
         settings = Settings(**parse_values(about["settings"]))
         check_task(settings)
-        policy = _KINDS[about["kind"]](settings, **tables)
+        parts: dict[str, Any] = dict(tables)
+        if "response" in parts:
+            parts["estimate"] = format1.estimate_of(parts.pop("response"))
+        elif "estimate" in about:
+            parts["estimate"] = Estimate.from_json(about["estimate"])
+        policy = _KINDS[about["kind"]](settings, **parts)
         progress = Progress(**{name: int(count) for name, count in about["progress"].items()})
         return StoredPolicy(file, about["job"], policy, progress, knowledge)
 

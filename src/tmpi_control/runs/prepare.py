@@ -7,16 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tmpi_control.control.following import adapted_to_paths
-from tmpi_control.errors import InputError
 from tmpi_control.learning.learner import Learner
 from tmpi_control.learning.loop import Progress
 from tmpi_control.learning.planned_policy import PlannedPolicy
-from tmpi_control.learning.policy import Policy
 from tmpi_control.learning.registry import learner_class, make_learner
 from tmpi_control.paths.files import read_path
+from tmpi_control.runs.following import policy_to_follow
 from tmpi_control.runs.policy_file import StoredPolicy, read_policy
-from tmpi_control.safety.arena import fit_to_arena
+from tmpi_control.safety.room import fit_to_arena
 from tmpi_control.settings import ALGORITHMS, Job, Settings, read_given, resolve
 from tmpi_control.settings.resolve import values_of
 
@@ -76,21 +74,10 @@ def start_learner(settings: Settings) -> tuple[Learner, Progress]:
     return learner, stored.progress if settings.resume else Progress()
 
 
-def policy_to_follow(settings: Settings) -> Policy | None:
-    """Return the policy for these limits of speed and turn rate, or None for pure pursuit."""
-    if settings.controller == "pure_pursuit":
-        return None
-    if not settings.policy:
-        raise InputError("following needs a 'policy', or else 'controller' pure_pursuit")
-    stored = read_policy(settings.policy)
-    policy = stored.policy
-    if isinstance(policy, PlannedPolicy):
-        return adapted_to_paths(policy, settings)
-    if not stored.progress.learned or policy.settings.algorithm == "tmpi_pooled":
-        raise InputError(f"policy {settings.policy} has learned nothing yet")
-    if policy.settings.task != "tracking":
-        raise InputError(
-            f"policy {settings.policy} was learned with task distance, so it may drive a path "
-            "backwards: learn with task tracking, or with algorithm tmpi_pooled"
-        )
-    return policy
+def resumes_this_robot(settings: Settings) -> bool:
+    """Tell whether a robot's run carries on with a model that has seen that robot's traits."""
+    if not settings.resume:
+        return False
+    stored = read_policy(settings.resume)
+    is_fitted = isinstance(stored.policy, PlannedPolicy) and stored.policy.estimate.steps > 0
+    return is_fitted and stored.job == "robot" and stored.policy.settings.sim == settings.sim

@@ -1,12 +1,13 @@
-"""tracking.csv and path.csv: what a following run did, and what it was asked to do."""
+"""tracking.csv, events.jsonl and path.csv: what a following run did, and was asked to do."""
 
 from __future__ import annotations
 
+import json
 from pathlib import Path as File
 
 import numpy as np
 
-from tmpi_control.control.following import TrackingSample
+from tmpi_control.control.outcome import Outcome, Result, TrackingSample
 from tmpi_control.errors import InputError
 from tmpi_control.geometry import Floats
 from tmpi_control.paths.path import Path
@@ -22,15 +23,44 @@ class TrackingLog:
         folder.claim()
         append_lines(folder.tracking, csv_text([TrackingSample._fields]))
 
-    def add(self, sample: TrackingSample) -> None:
-        """Append one step."""
+    def add(self, sample: TrackingSample, result: Result | None) -> None:
+        """Append one step, and the result if the goal ended with it."""
         append_lines(self._folder.tracking, csv_text([[round(value, 6) for value in sample]]))
+        if result:
+            self._add_event(
+                "goal", sample.time, **result._asdict() | {"outcome": result.outcome.value}
+            )
+
+    def add_change(self, time: float) -> None:
+        """Note that the robot was found to have changed."""
+        self._add_event("changed", time)
+
+    def _add_event(self, event: str, time: float, **details: object) -> None:
+        entry = {"event": event, "time": round(time, 6), **details}
+        append_lines(self._folder.events, json.dumps(entry) + "\n")
 
     def set_path(self, path: Path) -> None:
         """Keep a copy of the latest path."""
         replace_file(
             self._folder.followed_path, csv_text([("x", "y"), *path.points.tolist()]).encode()
         )
+
+
+def read_events(file: File) -> tuple[list[tuple[float, Result]], list[float]]:
+    """Return the time and result of each goal that ended, and the times of changes."""
+    try:
+        events = [json.loads(line) for line in whole_lines(file)]
+        results = [
+            (
+                float(e["time"]),
+                Result(Outcome(e["outcome"]), *(float(e[n]) for n in Result._fields[1:])),
+            )
+            for e in events
+            if e["event"] == "goal"
+        ]
+        return results, [float(e["time"]) for e in events if e["event"] == "changed"]
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{file} is damaged: {error}") from error
 
 
 def read_tracking(file: File) -> dict[str, Floats]:

@@ -27,6 +27,8 @@ class Guard:
         self._has_braked = False
         self._sent: deque[tuple[float, Command]] = deque()
         self._obstacle = self._saw_other_zero = False
+        self.speed = settings.speed
+        """The ceiling on the speed."""
         self.expects_scan = False
         self.link_problem = ""
         """What is wrong between us and the robot's command topic, if anything."""
@@ -54,7 +56,7 @@ class Guard:
             self._give_way()
         self._requested_at, self._saw_other_zero = now, False
         # Only forwards: nothing watches behind the robot.
-        speed = min(max(command.speed, 0.0), settings.speed)
+        speed = min(max(command.speed, 0.0), self.speed)
         limited = Command(speed, clamp(command.turn_rate, settings.max_turn_rate))
         self._request = limited if isfinite(sum(command)) else STOP
 

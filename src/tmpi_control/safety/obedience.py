@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Reversible
 
 from tmpi_control.geometry import Pose, distance_between, relative_to
-from tmpi_control.learning.experience import SentCommand
+from tmpi_control.vehicle.drives import SentCommand
 
 WINDOW_S = 1.0
 _CLEAR_SPEED = 0.04

@@ -42,6 +42,7 @@ class Odometry:
         self._settings = settings
         self._last: Reading | None = None
         self._stamp = self._arrival = 0.0
+        self.top_speed = settings.speed
         self.period = 0.0
         """The running mean of the time between readings."""
 
@@ -67,11 +68,11 @@ class Odometry:
         time = last.time + span
         if (gap := max(span, silence)) > settings.timeout:
             until_stopped = settings.timeout + settings.max_delay
-            lost = distance > 1.2 * settings.speed * until_stopped + _POSITION_SLACK
+            lost = distance > 1.2 * self.top_speed * until_stopped + _POSITION_SLACK
             lost |= abs(turn) > 1.2 * settings.max_turn_rate * until_stopped + _YAW_SLACK
             lost |= _is_origin(pose) and not _is_origin(last.pose)  # A reset, however small.
             return Reading(time, pose, f"the odometry had a gap of {gap:.1f} s", lost=lost)
         self.period += (span - self.period) * (0.1 if self.period else 1)
-        if is_jump(distance, turn, span, settings.speed, settings.max_turn_rate):
+        if is_jump(distance, turn, span, self.top_speed, settings.max_turn_rate):
             return Reading(time, pose, "the odometry jumped", jumped_from=last.pose)
         return Reading(time, pose)

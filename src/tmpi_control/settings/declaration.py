@@ -35,9 +35,12 @@ class Setting:
     choices: tuple[str, ...] = ()
     form: Literal["", "path", "ros_name", "choice_or_class"] = ""
     robot_default: Any = None
+    follow_default: Any = None
 
     def default_for(self, job: Job) -> Any:
         """Return the default: the paper's in `learn`, a gentler one where a robot may be real."""
+        if job == "follow" and self.follow_default is not None:
+            return self.follow_default
         return self.default if job == "learn" or self.robot_default is None else self.robot_default
 
     @property

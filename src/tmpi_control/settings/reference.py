@@ -18,6 +18,7 @@ run's settings, which win over the defaults. A job ignores settings that belong 
 one file can serve all three. [File formats](formats.md#config-files) describes the file.
 
 Where two defaults are shown, the second is for `robot` and `follow`.
+That of `step` is for `follow` alone.
 """
 
 

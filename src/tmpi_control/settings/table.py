@@ -32,6 +32,12 @@ _simulator = _group("Simulator", _ALL)
 _ros = _group("ROS", _ALL)
 
 
+def _trait(
+    description: str, unit: str, low: float = 0.02, high: float = 1000, default: float | None = None
+) -> Any:
+    return _simulator(default, description, unit=unit, limits=(low, high))
+
+
 @dataclass(frozen=True)
 class Settings:
     """Every setting of a job. Make one with `resolve`, which checks the values."""
@@ -50,7 +56,7 @@ class Settings:
         robot_default="tmpi_pooled",
     )
     episodes: int = _learning(
-        500, "Episodes that this run learns from.", limits=(1, 10**7), robot_default=8
+        500, "Episodes that this run learns from.", limits=(1, 10**7), robot_default=3
     )
     resume: str = _learning(
         "", "Policy file or run folder to carry on, with its exploration schedule.", form="path"
@@ -74,16 +80,25 @@ class Settings:
         robot_default="continuous",
     )
 
-    speed: float = _motion(0.4, "Forward speed.", unit="m/s", limits=(0.01, 5), robot_default=0.12)
+    speed: float = _motion(
+        0.4,
+        "Forward speed; in follow, its ceiling.",
+        unit="m/s",
+        limits=(0.01, 5),
+        robot_default=0.12,
+    )
     max_turn_rate: float = _motion(
         5.236, "Fastest turn commanded.", unit="rad/s", limits=(0.05, 20), robot_default=1.0
     )
-    step: float = _motion(0.1, "Time between decisions.", unit="s", limits=(0.02, 0.25))
+    step: float = _motion(
+        0.1, "Time between decisions.", unit="s", limits=(0.02, 0.25), follow_default=0.05
+    )
     correction_time: float = _motion(
         0.4,
         "Time scale on which continuous steering removes an error; longer is calmer.",
         unit="s",
         limits=(0.25, 5),
+        jobs=_LEARNING,
     )
     max_offset: float = _motion(
         1.0, "Offset from the line or path that is out of bounds.", unit="m", limits=(0.05, 20)
@@ -119,7 +134,10 @@ class Settings:
         jobs=("robot",),
     )
     max_delay: float = _robot(
-        1.0, "Longest that the robot takes to obey: dead time plus lag.", unit="s", limits=(0.2, 2)
+        1.0,
+        "Longest that the robot takes to obey: dead time, lag and half its braking time.",
+        unit="s",
+        limits=(0.2, 2),
     )
     cmd_type: str = _robot(
         "auto",
@@ -151,7 +169,9 @@ class Settings:
     path: str = _following("", "CSV file of x and y; by default, wait for path_topic.", form="path")
     path_topic: str = _following("path", "Topic of nav_msgs/Path.", form="ros_name")
     controller: str = _following(
-        "policy", "What steers along the path.", choices=("policy", "pure_pursuit")
+        "policy",
+        "What steers along the path; predicted_pursuit is pure pursuit on the policy's model.",
+        choices=("policy", "pure_pursuit", "predicted_pursuit"),
     )
     lookahead: float = _following(0.3, "Pure pursuit's lookahead.", unit="m", limits=(0.02, 10))
     keep_running: bool = _following(False, "At the end of a path, wait for another.")
@@ -170,6 +190,21 @@ class Settings:
     sim_bias: float = _simulator(
         0.0, "Turn rate when driving straight.", unit="rad/s", limits=(-5, 5)
     )
+    sim_speed_gain: float = _simulator(1.0, "Speed over commanded speed.", limits=(0.1, 3))
+    sim_drive_delay: float | None = _trait("Dead time of driving; auto is sim_delay.", "s", 0, 1)
+    sim_drive_lag: float | None = _trait("Lag of driving; auto is sim_lag.", "s", 0, 1)
+    sim_acceleration: float | None = _trait("Limit on speeding up; auto is none.", "m/s²")
+    sim_braking: float | None = _trait("Limit on slowing; auto is sim_acceleration.", "m/s²")
+    sim_turn_acceleration: float | None = _trait("Likewise for turning; auto is none.", "rad/s²")
+    sim_turn_braking: float | None = _trait("Likewise; auto is sim_turn_acceleration.", "rad/s²")
+    sim_top_speed: float | None = _trait("Speed at which commands are cut; auto is none.", "m/s")
+    sim_top_turn_rate: float | None = _trait("Likewise for turning; auto is none.", "rad/s")
+    sim_top_wheel_speed: float | None = _trait("Likewise for each wheel; auto is none.", "m/s")
+    sim_deadband: float = _trait("A slower command moves nothing.", "m/s", 0, 1, default=0.0)
+    sim_turn_deadband: float = _trait("Likewise for turning.", "rad/s", 0, 5, default=0.0)
+    sim_wheel_deadband: float = _trait("Likewise for each wheel.", "m/s", 0, 1, default=0.0)
+    sim_half_track: float = _trait("From the centre to each wheel.", "m", 0.02, 2, default=0.08)
+    sim_slip: float = _trait("Lag of the direction of travel in a turn.", "s", 0, 1, default=0.0)
     sim_position_noise: float = _simulator(
         0.0, "Standard deviation of the reported x and y.", unit="m", limits=(0, 0.5)
     )

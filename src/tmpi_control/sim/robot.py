@@ -2,30 +2,15 @@
 
 from __future__ import annotations
 
-from math import sqrt
 from random import Random
 
 from tmpi_control.geometry import Command, Pose, along_arc, wrap
 from tmpi_control.settings import Settings
+from tmpi_control.sim.traits import simulated_model
 from tmpi_control.task.episode import random_stream
-from tmpi_control.task.response import Drivetrain, Response
+from tmpi_control.vehicle.drivetrain import Drivetrain
 
 _FIRST_STAMP_NS = 10**9  # In ROS a stamp of zero means that there is none.
-
-
-def true_response(settings: Settings) -> Response:
-    """Return the response that the simulator's settings describe. No learner is told it."""
-    spread = settings.noise / sqrt(3)
-    return Response(
-        dead_time=settings.sim_delay,
-        lag=settings.sim_lag,
-        turn_gain=settings.sim_gain,
-        drift=settings.sim_bias / settings.speed,
-        turn_spread=spread,
-        speed_spread=spread,
-        yaw_noise=settings.sim_yaw_noise,
-        position_noise=settings.sim_position_noise,
-    )
 
 
 class SimulatedRobot:
@@ -39,8 +24,9 @@ class SimulatedRobot:
         self._has_pose_noise = bool(settings.sim_position_noise or settings.sim_yaw_noise)
         self.stamp_ns = _FIRST_STAMP_NS
         self.time = self.stamp_ns / 1e9
-        self._drivetrain = Drivetrain(true_response(settings), self.time)
-        self._true_pose = self.pose = Pose(settings.sim_x, settings.sim_y, 0.0)
+        self._drivetrain = Drivetrain(simulated_model(settings), self.time)
+        self._obeys_at_once = self._drivetrain.model.obeys_at_once
+        self.true_pose = self.pose = Pose(settings.sim_x, settings.sim_y, 0.0)
         self._distance = self._turn = 0.0
 
     @property
@@ -51,14 +37,20 @@ class SimulatedRobot:
 
     def step(self, command: Command) -> None:
         """Drive for one step, and update `time` and the reported `pose`."""
-        self._drivetrain.command(self.time, *command)
+        before = self.time
         self.stamp_ns += self._period_ns
         self.time = self.stamp_ns / 1e9
-        distance, turn = self._drivetrain.advance(self.time)
+        if self._obeys_at_once:  # The paper's robot takes millions of steps.
+            speed, turn_rate = self._drivetrain.model.settled(*command)
+            span = self.time - before
+            distance, turn, sideways = speed * span, turn_rate * span, 0.0
+        else:
+            self._drivetrain.command(before, *command)
+            distance, turn, sideways = self._drivetrain.advance(self.time)
         noise, uniform = self._settings.noise, self._random.random
         self._distance = distance * (1 + noise * (2 * uniform() - 1))
         self._turn = turn * (1 + noise * (2 * uniform() - 1))
-        self._true_pose = pose = along_arc(self._true_pose, self._distance, self._turn)
+        self.true_pose = pose = along_arc(self.true_pose, self._distance, self._turn, sideways)
         self.pose = self._blurred(pose) if self._has_pose_noise else pose
 
     def _blurred(self, pose: Pose) -> Pose:

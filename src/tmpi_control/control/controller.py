@@ -1,0 +1,66 @@
+"""What the follower gives a controller, and what it wants back."""
+
+from __future__ import annotations
+
+from math import copysign
+from typing import NamedTuple, Protocol
+
+from tmpi_control.geometry import Command, Pose
+from tmpi_control.paths.speed_plan import SpeedPlan
+from tmpi_control.vehicle.limits import Limits
+from tmpi_control.vehicle.model import VehicleModel
+from tmpi_control.vehicle.predictor import State
+
+
+class Situation(NamedTuple):
+    """The robot at one step."""
+
+    time: float
+    period: float
+    """How long the next command will be held."""
+    pose: Pose
+    """As reported."""
+    now: State
+    ahead: State
+    """When the next command takes effect."""
+    rates: Command
+    """What the two axes were last asked for."""
+    limits: Limits
+
+    @property
+    def model(self) -> VehicleModel:
+        """The model that the states were predicted with."""
+        return self.now.drivetrain.model
+
+    def easing_off(self) -> Command:
+        """Return the next rates on the quickest way to rest."""
+        speed, turn_rate = self.rates
+        return Command(
+            self.limits.drive.towards(speed, 0.0, self.period),
+            copysign(self.limits.turn.towards(abs(turn_rate), 0.0, self.period), turn_rate),
+        )
+
+
+class Reference(NamedTuple):
+    """The path at one step."""
+
+    plan: SpeedPlan
+    along: float
+    """Where the robot is."""
+    committed: float
+    """Where it would be if dead time and lag had already delivered all that was commanded."""
+
+    def speed_for(self, situation: Situation) -> float:
+        """Return the highest speed for the next command."""
+        return self.plan.profile(self.committed, situation.rates.speed, [situation.period])[0]
+
+
+class Controller(Protocol):
+    """A steering law."""
+
+    @property
+    def lookahead(self) -> float:
+        """How far ahead it needs the path, in metres, beyond what the speed plan does."""
+
+    def rates(self, situation: Situation, reference: Reference) -> Command:
+        """Return what to ask of the drive axis and of the turn axis."""

@@ -1,0 +1,54 @@
+"""Turning on the spot to face along the path."""
+
+from __future__ import annotations
+
+from math import copysign, tau
+
+from tmpi_control.control.controller import Situation
+from tmpi_control.geometry import Command, wrap
+
+_WORTH_STANDING = 0.5
+"""A smaller heading error is removed while driving."""
+_ALIGNED = 0.02
+
+
+class SpotTurn:
+    """One turn, which is over at once if the robot roughly faces the right way."""
+
+    def __init__(self) -> None:
+        self._error: float | None = None
+        self._turned = 0.0
+
+    @property
+    def is_hopeless(self) -> bool:
+        """Whether the robot has been told to turn far more than any turn needs."""
+        return self._turned > 2 * tau
+
+    def rates(self, situation: Situation, heading: float) -> Command | None:
+        """Return the rates that bring the robot to rest facing `heading`, or None once it will."""
+        now, period, last, limits = (
+            situation.now,
+            situation.period,
+            situation.rates,
+            situation.limits,
+        )
+        gain = situation.model.turn.gain
+        coasting = gain * now.drivetrain.turn.travel_to_rest(situation.time)
+        before, error = self._error, wrap(heading - now.pose.yaw - coasting)
+        if before is None:
+            over = abs(error) < _WORTH_STANDING
+        else:
+            passed = before * error < 0 and abs(error) < _WORTH_STANDING
+            over = not before or passed or abs(error) < _ALIGNED
+        self._error = 0.0 if over else error
+        if over:
+            return None
+        direction = copysign(1, error * gain)
+        rate = direction * last.turn_rate
+        if last.speed > 0 or rate < 0:
+            return situation.easing_off()
+        remaining = abs(error / gain) + rate**2 / (2 * situation.model.turn.braking)
+        wanted = limits.turn.approach(max(remaining - rate * period, 1e-9))
+        rate = limits.turn.towards(rate, wanted, period)
+        self._turned += rate * abs(gain) * period
+        return Command(0.0, direction * rate)

@@ -1,0 +1,62 @@
+"""The simulator's settings as a model of the robot, and back."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import lru_cache
+from math import sqrt
+from operator import attrgetter
+from typing import Any
+
+from tmpi_control.settings import Settings
+from tmpi_control.vehicle.model import TIES, VehicleModel, with_ties
+
+_PARAMETERS = {
+    "sim_delay": "turn.dead_time",
+    "sim_lag": "turn.lag",
+    "sim_gain": "turn.gain",
+    "sim_speed_gain": "drive.gain",
+    "sim_drive_delay": "drive.dead_time",
+    "sim_drive_lag": "drive.lag",
+    "sim_acceleration": "drive.acceleration",
+    "sim_braking": "drive.braking",
+    "sim_turn_acceleration": "turn.acceleration",
+    "sim_turn_braking": "turn.braking",
+    "sim_top_speed": "drive.top",
+    "sim_top_turn_rate": "turn.top",
+    "sim_top_wheel_speed": "wheels.top",
+    "sim_deadband": "drive.deadband",
+    "sim_turn_deadband": "turn.deadband",
+    "sim_wheel_deadband": "wheels.deadband",
+    "sim_half_track": "wheels.half_track",
+    "sim_slip": "slip",
+}
+
+
+@lru_cache(maxsize=4)  # An evaluation makes a robot for each start.
+def simulated_model(settings: Settings) -> VehicleModel:
+    """Return the robot that the simulator's settings describe. No learner is told it."""
+    given = {parameter: getattr(settings, name) for name, parameter in _PARAMETERS.items()}
+    spread = settings.noise / sqrt(3)
+    return VehicleModel.of(
+        with_ties({name: value for name, value in given.items() if value is not None})
+        | {
+            "turn.bias": settings.sim_bias / settings.speed,
+            "noise.speed_spread": spread,
+            "noise.turn_spread": spread,
+            "noise.position": settings.sim_position_noise,
+            "noise.yaw": settings.sim_yaw_noise,
+        }
+    )
+
+
+def with_traits_of(model: VehicleModel, settings: Settings) -> Settings:
+    """Return the settings with the simulator made like a model. Its noise stays as it is."""
+    traits: dict[str, Any] = {name: attrgetter(p)(model) for name, p in _PARAMETERS.items()}
+    # What is tied is left so, for it to follow a value that the user overrides.
+    for name, parameter in _PARAMETERS.items():
+        if parameter in TIES and traits[name] == attrgetter(TIES[parameter])(model):
+            traits[name] = None
+    if model.wheels.is_ideal:
+        del traits["sim_half_track"]
+    return replace(settings, sim_bias=model.turn.bias * settings.speed, **traits)

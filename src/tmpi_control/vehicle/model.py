@@ -1,0 +1,197 @@
+"""How a wheeled robot answers commands. docs/model.md explains each term."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, is_dataclass
+from functools import cached_property
+from math import copysign, inf
+from typing import Any
+
+import numpy as np
+
+from tmpi_control.geometry import Command, Number
+
+TIES = {
+    "drive.dead_time": "turn.dead_time",
+    "drive.lag": "turn.lag",
+    "drive.braking": "drive.acceleration",
+    "turn.braking": "turn.acceleration",
+}
+
+
+def with_ties(parameters: Mapping[str, float]) -> dict[str, float]:
+    """Add what is not given: driving is timed as turning is, and braking is as accelerating."""
+    tied = {name: parameters[source] for name, source in TIES.items() if source in parameters}
+    return {**tied, **parameters}
+
+
+@dataclass(frozen=True)
+class Motor:
+    """What becomes of a steady command: a small one is lost, and a large one is cut."""
+
+    deadband: float = 0.0
+    """A smaller command moves nothing."""
+    friction: float = 0.0
+    """This much of any command is lost."""
+    top: float = inf
+
+    @cached_property
+    def is_ideal(self) -> bool:
+        """Whether every command passes unchanged."""
+        return not (self.deadband or self.friction) and self.top == inf
+
+    @property
+    def slowest(self) -> float:
+        """The least rate above zero that can be held."""
+        return max(self.deadband - self.friction, 0.0)
+
+    def passed(self, command: Number) -> Any:
+        """Return the rate that a command asks of the motor."""
+        if self.is_ideal:
+            return command
+        size = abs(command)
+        kept = np.minimum(np.maximum(size - self.friction, 0.0), self.top)
+        return np.copysign(kept * (size >= self.deadband), command)
+
+    def command_for(self, rate: float, margin: float) -> float:
+        """Return the command that comes nearest to a rate, `margin` times clear of the deadband."""
+        if abs(rate) <= self.slowest / 2:
+            return 0.0
+        return copysign(max(abs(rate) + self.friction, margin * self.deadband), rate)
+
+
+@dataclass(frozen=True)
+class Axis(Motor):
+    """Driving or turning: after a dead time a ramp runs to the command, and the robot lags that.
+
+    Limits are in the units of the commands, before `gain`.
+    """
+
+    dead_time: float = 0.0
+    acceleration: float = inf
+    braking: float = inf
+    lag: float = 0.0
+    gain: float = 1.0
+    bias: float = 0.0
+    """Motion on this axis for each unit of the other, as from a weak wheel."""
+
+    @property
+    def delay(self) -> float:
+        """Dead time plus lag."""
+        return self.dead_time + self.lag
+
+
+@dataclass(frozen=True)
+class Wheels(Motor):
+    """The two sides of a differential drive, in m/s."""
+
+    half_track: float = 0.0
+
+    def split(self, speed: Number, turn_rate: Number) -> tuple[Number, Number]:
+        """Return the speeds of the left and the right side."""
+        return speed - self.half_track * turn_rate, speed + self.half_track * turn_rate
+
+    def joined(self, left: Number, right: Number) -> tuple[Number, Number]:
+        """Return the speed and the turn rate: the inverse of `split`."""
+        return (left + right) / 2, (right - left) / (2 * self.half_track)
+
+
+@dataclass(frozen=True)
+class Noise:
+    """Standard deviations of what no command explains."""
+
+    speed_spread: float = 0.0
+    """Of a step's distance, as a share of it."""
+    turn_spread: float = 0.0
+    position: float = 0.0
+    """Of the reported x and y."""
+    yaw: float = 0.0
+
+
+@dataclass(frozen=True)
+class VehicleModel:
+    """The one form that is simulated, fitted, predicted with and planned on."""
+
+    drive: Axis = field(default_factory=Axis)
+    turn: Axis = field(default_factory=Axis)
+    wheels: Wheels = field(default_factory=Wheels)
+    noise: Noise = field(default_factory=Noise)
+    overhang: float = 0.0
+    """How far the reported point is ahead of the point that the robot turns about."""
+    slip: float = 0.0
+    """Seconds by which the direction of travel lags the heading."""
+    tail: float = 0.0
+    """How far the mass is behind the point that the robot turns about. It shows only with slip."""
+
+    @classmethod
+    def of(cls, parameters: Mapping[str, float]) -> VehicleModel:
+        """Return the ideal robot but for these parameters, named like `turn.lag`."""
+        parts: dict[str, Any] = {"drive": {}, "turn": {}, "wheels": {}, "noise": {}, "": {}}
+        for name, value in parameters.items():
+            part, _, entry = name.rpartition(".")
+            parts[part][entry] = float(value)
+        drive, turn, wheels, noise, own = parts.values()
+        return cls(Axis(**drive), Axis(**turn), Wheels(**wheels), Noise(**noise), **own)
+
+    def parameters(self) -> dict[str, float]:
+        """Return by name all in which this differs from the ideal robot."""
+        ideal = _flattened(VehicleModel())
+        return {name: value for name, value in _flattened(self).items() if value != ideal[name]}
+
+    @property
+    def obeys_at_once(self) -> bool:
+        """Whether any command is `settled` from its first moment, with no motion sideways."""
+        return not (self.overhang or self.slip) and all(
+            not axis.delay and axis.acceleration == axis.braking == inf
+            for axis in (self.drive, self.turn)
+        )
+
+    def targets(self, speed: Number, turn_rate: Number) -> tuple[Number, Number]:
+        """Return the rates that the two axes run to under a command."""
+        if not (self.drive.is_ideal and self.turn.is_ideal):
+            speed, turn_rate = self.drive.passed(speed), self.turn.passed(turn_rate)
+        if self.wheels.is_ideal:
+            return speed, turn_rate
+        return self.wheels.joined(*map(self.wheels.passed, self.wheels.split(speed, turn_rate)))
+
+    def command_for(self, speed: float, turn_rate: float, margin: float = 1.0) -> Command:
+        """Return the command whose `targets` are nearest to these."""
+        if not self.wheels.is_ideal:
+            sides = self.wheels.split(speed, turn_rate)
+            speed, turn_rate = self.wheels.joined(
+                *(self.wheels.command_for(side, margin) for side in sides)
+            )
+        return Command(
+            self.drive.command_for(speed, margin), self.turn.command_for(turn_rate, margin)
+        )
+
+    def motion(self, driven: Number, turned: Number) -> tuple[Number, Number]:
+        """Return the distance and the turn that the axes' travels make, or likewise their rates."""
+        drive, turn = self.drive, self.turn
+        return drive.gain * driven + drive.bias * turned, turn.gain * turned + turn.bias * driven
+
+    def settled(self, speed: float, turn_rate: float) -> tuple[float, float]:
+        """Return the speed and turn rate that holding a command leads to."""
+        return self.motion(*self.targets(speed, turn_rate))
+
+    def steady_slide(self, speed_times_turn_rate: Number, turn_rate: Number) -> Number:
+        """Return the speed to the left that the mass tends to, with a lag of `slip`."""
+        return -self.slip * speed_times_turn_rate - self.tail * turn_rate
+
+    def sideways(self, turn: Number, slide: Number) -> Number:
+        """Return the reported point's way to the left, given the mass's; or likewise its speed."""
+        return (self.overhang + self.tail) * turn + slide
+
+    def turning_for(self, speed: Number, turn_rate: Number) -> Number:
+        """Return the turn axis's rate that, beside the drive axis's `speed`, gives `turn_rate`."""
+        return (turn_rate - self.turn.bias * speed) / self.turn.gain
+
+
+def _flattened(part: Any, prefix: str = "") -> dict[str, float]:
+    flat: dict[str, float] = {}
+    for entry in fields(part):
+        value = getattr(part, entry.name)
+        is_part = is_dataclass(value)
+        flat |= _flattened(value, f"{entry.name}.") if is_part else {prefix + entry.name: value}
+    return flat

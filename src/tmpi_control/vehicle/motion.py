@@ -1,0 +1,142 @@
+"""Many drives on one time line: what the robot did in each step, and what a model predicts.
+
+The prediction is `Drivetrain` in closed form, for all steps at once.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from math import inf
+
+import numpy as np
+from scipy.special import exprel
+
+from tmpi_control.geometry import Floats, chord_ratio, wrap
+from tmpi_control.vehicle.drives import Drive
+from tmpi_control.vehicle.drivetrain import ramp_stage
+from tmpi_control.vehicle.lag import run_recurrence
+from tmpi_control.vehicle.model import Axis, VehicleModel
+
+DISTANCE, TURN, SIDEWAYS = range(3)
+_SETTLING_S = 30.0
+_LONG_LEAD_IN_S = 3.0
+_CACHED = 32
+
+
+def _joined(drives: Sequence[Drive]) -> Iterator[Drive]:
+    """Yield the drives, with those that follow straight on from one another as one."""
+    poses, commands = [drives[0].poses], [drives[0].commands]
+    for drive in drives[1:]:
+        if (drive.poses[0] == poses[-1][-1]).all():
+            last_sent = next(rows[-1, 0] for rows in reversed(commands) if len(rows))
+            poses.append(drive.poses[1:])
+            commands.append(drive.commands[drive.commands[:, 0] > last_sent])
+        else:
+            yield Drive(np.concatenate(poses), np.concatenate(commands))
+            poses, commands = [drive.poses], [drive.commands]
+    yield Drive(np.concatenate(poses), np.concatenate(commands))
+
+
+class PooledMotion:
+    """`observed` and `predict` have a row each for the steps' distance, turn and way sideways."""
+
+    def __init__(self, drives: Sequence[Drive]) -> None:
+        poses, commands, clock = [], [np.array([[-3 * _SETTLING_S, 0.0, 0.0]])], 0.0
+        for drive in _joined(drives):
+            shift = clock - min(drive.commands[0, 0], drive.poses[0, 0])
+            poses.append(drive.poses + np.array([shift, 0, 0, 0]))
+            sent = drive.commands + np.array([shift, 0, 0])
+            # A long lead-in was cut from earlier driving, so the robot did not begin it at rest.
+            sent[0, 0] -= _SETTLING_S * (poses[-1][0, 0] - sent[0, 0] > _LONG_LEAD_IN_S)
+            end = max(sent[-1, 0], poses[-1][-1, 0])
+            commands += [sent, np.array([[end, 0.0, 0.0]])]
+            clock = end + 2 * _SETTLING_S
+        sent = np.concatenate(commands)
+        sent = sent[np.r_[True, np.diff(sent[:, 1:], axis=0).any(axis=1)]]
+        self._sent_at, self.speeds, self.turn_rates = np.ascontiguousarray(sent.T)
+
+        self._time, x, y, yaw = np.concatenate(poses).T
+        first_poses = np.cumsum([0] + [len(p) for p in poses[:-1]])
+        end = self._ends = np.delete(np.arange(len(x)), first_poses)
+        start = self._starts = end - 1
+        self.continues = np.isin(start, first_poses, invert=True)
+        """Whether each step follows straight on from the one before."""
+        self.duration = self._time[end] - self._time[start]
+        turn = wrap(yaw[end] - yaw[start])
+        moved = x[end] - x[start] + 1j * (y[end] - y[start])
+        moved *= np.exp(-1j * (yaw[start] + turn / 2)) / chord_ratio(turn)
+        self.observed = np.array([moved.real, turn, moved.imag])
+        # A fit changes one parameter at a time, so most of each prediction was made before.
+        self._ramp = lru_cache(_CACHED)(self._run_ramp)
+        self._travel = lru_cache(_CACHED)(self._run_lag)
+
+    def travels(self, model: VehicleModel) -> tuple[Floats, Floats]:
+        """Return how far the drive axis and the turn axis go in each step, before their gains."""
+        driven, turned = (
+            self._travel(targets.tobytes(), axis.acceleration, axis.braking, axis.lag)(
+                axis.dead_time
+            )
+            for axis, targets in zip(
+                (model.drive, model.turn), model.targets(self.speeds, self.turn_rates), strict=True
+            )
+        )
+        return driven, turned
+
+    def predict(self, model: VehicleModel) -> Floats:
+        """Return the motion that a model predicts for each step."""
+        distance, turn = model.motion(*self.travels(model))
+        sideways = model.overhang * turn
+        if model.slip:
+            steady = model.steady_slide(distance * turn / self.duration**2, turn / self.duration)
+            decay = np.exp(-self.duration / model.slip) * self.continues
+            slide = run_recurrence(decay, (1 - decay) * steady)
+            change = np.diff(slide, prepend=0) * self.continues
+            sideways = model.sideways(turn, steady * self.duration - model.slip * change)
+        return np.array([distance, turn, sideways])
+
+    def _run_ramp(self, packed: bytes, acceleration: float, braking: float) -> Floats:
+        """Return the times and values of the corners of an axis's ramp."""
+        targets = np.frombuffer(packed)
+        changes = np.r_[True, targets[1:] != targets[:-1]]
+        times, targets = np.r_[self._sent_at[changes], self._time[-1] + 1], targets[changes]
+        times[-1] = max(times[-1], times[-2] + 1)
+        if acceleration == braking == inf:
+            return np.array([times.repeat(2)[1:-1], targets.repeat(2)])
+        axis, ramp = Axis(acceleration=acceleration, braking=braking), 0.0
+        corners = [float(times[0]), ramp]
+        for target, end, left in zip(
+            targets.tolist(), times[1:].tolist(), np.diff(times).tolist(), strict=True
+        ):
+            while left > 0:
+                span, ramp = ramp_stage(axis, ramp, target, left)
+                left -= span
+                corners += end - left, ramp
+        return np.array(corners).reshape(-1, 2).T
+
+    def _run_lag(
+        self, packed: bytes, acceleration: float, braking: float, lag: float
+    ) -> Callable[[float], Floats]:
+        """Return the function from a dead time to the axis's travel in each step."""
+        times, ramp = self._ramp(packed, acceleration, braking)
+        spans = np.maximum(np.diff(times), 1e-12)
+        area = np.r_[0.0, np.cumsum(spans * (ramp[1:] + ramp[:-1]) / 2)]
+        if lag:
+            # How far the lagging rate is behind the ramp, at each corner.
+            growth = np.diff(ramp) * exprel(-spans / lag)
+            behind = np.r_[0.0, run_recurrence(np.exp(-spans / lag), growth)]
+
+        @lru_cache(2)
+        def travel(dead_time: float) -> Floats:
+            time = self._time - dead_time
+            corner = np.searchsorted(times, time, side="right") - 1
+            since, start = time - times[corner], ramp[corner]
+            rise = (ramp[corner + 1] - start) * since / spans[corner]
+            total = area[corner] + since * (start + rise / 2)
+            if lag:
+                trailing = behind[corner] * np.exp(-since / lag) + rise * exprel(-since / lag)
+                total -= lag * (start + rise - trailing)
+            by_step: Floats = total[self._ends] - total[self._starts]
+            return by_step
+
+        return travel

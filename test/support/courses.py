@@ -1,0 +1,46 @@
+"""Paths to compare controllers on, and the error of a track against one."""
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from tmpi_control.paths.path import Path
+
+SPACING = 0.01
+
+
+def with_curvatures(curvatures):
+    turns = curvatures * SPACING
+    steps = SPACING * np.exp(1j * (np.cumsum(turns) - turns / 2))
+    points = np.r_[0, np.cumsum(steps)]
+    return np.c_[points.real, points.imag]
+
+
+def arcs(seed, size=1.0):
+    """Return 6 m of arcs of 0.4 to 0.8 m radius, and straights, as a planner makes them."""
+    random, curvatures = np.random.default_rng(seed), [0.0] * round(30 * size)
+    side = random.choice([-1, 1])
+    while len(curvatures) < 600 * size:
+        radius = size * random.uniform(0.4, 0.8)
+        curvatures += [side / radius] * round(radius * random.uniform(0.8, 2.2) / SPACING)
+        curvatures += [0.0] * round(size * random.choice([0, 0, 40]))
+        side *= random.choice([-1, -1, -1, 1])
+    return with_curvatures(np.array(curvatures[: round(600 * size)]))
+
+
+def waves(seed, size=1.0):
+    """Return 6 m whose curvature changes smoothly, down to a radius of 0.4 m."""
+    random, along = np.random.default_rng(seed), np.arange(0, 6, SPACING / size)
+    shape = sum(
+        random.uniform(0.4, 1) * np.sin(along * 2 * np.pi / random.uniform(1.3, 4) + phase)
+        for phase in random.uniform(0, 2 * np.pi, 3)
+    ) * np.minimum(along / 0.6, 1)
+    return with_curvatures(shape / np.abs(shape).max() / (0.4 * size))
+
+
+def track_error(track, points):
+    """Return the RMS distance of a track from a path, weighed by the distance driven."""
+    path, places = Path(points), np.array(track)[:, :2]
+    samples = path.at(np.linspace(0, path.length, round(path.length / 2e-5)))
+    errors = cKDTree(samples, compact_nodes=False, balanced_tree=False).query(places)[0]
+    driven = np.hypot(*np.diff(places, axis=0).T)
+    return float(np.sqrt(np.average((errors[1:] ** 2 + errors[:-1] ** 2) / 2, weights=driven)))
