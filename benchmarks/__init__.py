@@ -1,5 +1,6 @@
 """Measurements behind docs/results.md. Run one with: python -m benchmarks.NAME."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -9,3 +10,4 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "test"))
 from support.processes import stay_on_loopback
 
 stay_on_loopback()
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As the tmpi command does.

@@ -1,16 +1,11 @@
 """The time of each command on small and large inputs, and of a following step by path length."""
 
 import shutil
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
-
 from benchmarks.common import measure, print_table, scratch_folder
 from support.processes import TMPI
-from support.rigs import OwnSimulator, following_rig
-from tmpi_control import load_policy
 
 LAUNCH = Path(__file__).parents[1] / "launch"
 HURRIED = "--sim --autostart --real-time-factor=10 --timeout=2"
@@ -60,20 +55,6 @@ def rows() -> Iterator[tuple[str, str, str]]:
         yield f"`{name.replace(HURRIED, '...')}`", f"{cost.seconds:.2f}", f"{cost.megabytes:.0f}"
 
 
-def step_time(points: int) -> float:
-    """Return the milliseconds that one step of following takes, simulation included."""
-    x = 0.05 * np.arange(points)
-    rig = following_rig(OwnSimulator(), np.c_[x, 0.3 * (1 - np.cos(x))], load_policy("robot")).run(
-        1
-    )
-    started = time.perf_counter()
-    rig.run(20)
-    return (time.perf_counter() - started) / 200 * 1000
-
-
 if __name__ == "__main__":
     with scratch_folder():
         print_table(["command", "seconds", "largest process, MB"], rows())
-        print(
-            *(f"\na following step on {n:,} points: {step_time(n):.2f} ms" for n in (100, 100_000))
-        )

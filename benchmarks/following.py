@@ -1,131 +1,84 @@
-"""Learn on the MuJoCo robot over ROS, then follow fresh paths, against tuned pure pursuit.
+"""Learn each robot with the default settings, then follow fresh paths at its top speed.
 
-Pure pursuit gets its best lookahead for each robot and path, tuned on that very path.
+Pure pursuit gets its best lookahead for each case, tuned on that very path, and starts and stops by
+our model. The predicted one also steers from the pose that our model predicts.
 """
 
-from concurrent.futures import ThreadPoolExecutor
-from itertools import product
-from pathlib import Path as File
+from functools import partial
+from statistics import geometric_mean
 
-import numpy as np
 from joblib import Parallel, delayed
-from scipy.spatial import cKDTree
 
-from benchmarks.common import FRESH_SEED, print_table, scratch_folder
-from plant.mujoco_robot import MujocoRobot as Robot
-from support.processes import Plant, episode_rows
-from support.rigs import FOLLOWING, pursuit_error, rms
-from tmpi_control.paths.path import Path
-from tmpi_control.runs.tracking_log import read_tracking
+from benchmarks.common import FRESH_SEED, print_table
+from benchmarks.robots import Entry, gazebo_robots, mujoco_robots
+from support.contest import Lap, best_pursuit, lap
+from support.courses import arcs, waves
+from support.rigs import following_learner, learning_rig
 
-T = np.linspace(0, 1, 500)
-HEADING = 1.3 * np.sin(5 * np.pi * T**1.3)
-PATHS = {
-    "chirp": np.cumsum(np.c_[np.cos(HEADING), np.sin(HEADING)], axis=0) * 5 / len(T),
-    "figure eight": np.loadtxt(
-        File(__file__).parents[1] / "config/figure_eight.csv", delimiter=",", skiprows=1
-    ),
-}
-LOOKAHEADS = np.geomspace(0.06, 0.5, 20).round(3).tolist()
-ROBOTS = [
-    {"delay": delay, "lag": lag, "weak": weak, "noise": noise, "seed": FRESH_SEED}
-    for noise, (delay, lag, weak) in product(
-        ((0, 0), (0.002, 0.01)), ((0.1, 0.1, 0.92), (0.25, 0.2, 0.85), (0.4, 0.12, 0.88))
+DELAYS = (0.1, 0.3)
+Laps = tuple[Lap, Lap, Lap]
+
+
+def contest(entry: Entry, delay: float, seed: int) -> tuple[list[str], list[Laps]]:
+    """Return what was learned of a robot, and the three controllers' laps on each kind of path."""
+    make_robot = partial(entry.make, delay)
+    with make_robot() as robot:
+        learned = learning_rig(robot, seed=seed).run()
+    policy, laps = learned.learner.policy(), []
+    for course in (arcs(seed, entry.size), waves(seed, entry.size)):
+        pursuit = partial(best_pursuit, make_robot, course, policy=policy, **entry.limits)
+        # Pure pursuit is unstable unless it looks past the axle.
+        least = 4 * max(-policy.model.overhang, 0)
+        plain = pursuit(least + 2.5 * entry.speed * (delay + 0.1), controller="pure_pursuit")
+        predicted = pursuit(least + 0.4 * entry.speed, controller="predicted_pursuit")
+        ours = lap(make_robot, course, learner=following_learner(learned), **entry.limits)
+        laps.append((ours, plain, predicted))
+    turn = policy.model.turn
+    found = f"{learned.seconds:.0f} s: {turn.dead_time:.3f} s, {turn.acceleration:.2f} rad/s²"
+    return [entry.name, str(delay), found.replace("inf rad/s²", "none")], laps
+
+
+def cells(laps: list[Laps]) -> list[str]:
+    """Return each controller's error and time on both paths, and how ours compares."""
+    columns = [
+        " / ".join(f"{1000 * each.error:.2f} in {each.seconds:.1f}" for each in same_controller)
+        for same_controller in zip(*laps, strict=True)
+    ]
+    return [*columns, " / ".join(f"{ours.error / plain.error:.2f}" for ours, plain, _ in laps)]
+
+
+def summary(name: str, laps: list[Laps]) -> str:
+    """Return the figures over all cases."""
+    ratios = [ours.error / plain.error for ours, plain, _ in laps]
+    by_model = geometric_mean(predicted.error / plain.error for _, plain, predicted in laps)
+    return (
+        f"{name}, {len(laps)} cases: {geometric_mean(ratios):.3f} of pure pursuit's error in the "
+        f"geometric mean and {max(ratios):.2f} at worst; prediction alone gives {by_model:.2f}. "
+        f"Time: at most {max(o.seconds / p.seconds for o, p, _ in laps):.2f} times. "
+        f"Furthest stop from the end: {1000 * max(ours.miss for ours, _, _ in laps):.1f} mm. "
+        f"Chatter, ours and pure pursuit's: {geometric_mean(o.chatter for o, _, _ in laps):.3f} "
+        f"and {geometric_mean(p.chatter for _, p, _ in laps):.3f} rad/s."
     )
-]
-AT_ONCE = 3
-
-
-def best_lookahead(physics: dict, name: str) -> float:
-    """Tune pure pursuit on the same physics, in this process, where it is quick."""
-    return min(
-        LOOKAHEADS, key=lambda size: pursuit_error(lambda: Robot(**physics), PATHS[name], size)
-    )
-
-
-def follow(
-    physics: dict, domain: list[str], name: str, out: str, **controller: object
-) -> np.ndarray:
-    """Return the RMS error against odometry and against the truth, and of turn-rate changes."""
-    with (
-        Plant(domain, physics=physics) as robot,
-        robot.tmpi(
-            "follow", out, domain, path=f"{name}.csv", autostart=True, **FOLLOWING, **controller
-        ) as run,
-    ):
-        assert run.wait(300) == 0, run.output
-        driven = np.array([s["pose"][:2] for s in robot.states if s["command"][0] > 0])
-    path, log = Path(PATHS[name]), read_tracking(File(out, "tracking.csv"))
-    true_errors = cKDTree(path.at(np.arange(0, path.length, 1e-4))).query(driven)[0]
-    return np.array(
-        [1000 * rms(log["cross_track"]), 1000 * rms(true_errors), rms(np.diff(log["turn_rate"]))]
-    )
-
-
-def rows(number: int, lookaheads: dict) -> list[list[str]]:
-    """Learn one robot, and follow each path with both controllers."""
-    physics, out = ROBOTS[number], f"robot{number}"
-    domain = ["env", f"ROS_DOMAIN_ID={number + 1}"]  # So that runs at once do not meet.
-    with (
-        Plant(domain, physics=physics) as robot,
-        robot.tmpi("robot", out, domain, autostart=True, seed=FRESH_SEED + number) as run,
-    ):
-        assert run.wait(600) == 0, run.output
-        moving = [state["wall"] for state in robot.states if state["moving"]]
-        outcomes = [row["outcome"] for row in episode_rows(out)]
-        failed = [k for k, outcome in enumerate(outcomes, 1) if outcome != "success"]
-        learned = f"{moving[-1] - moving[0]:.0f} s, {robot.furthest():.2f} m, {failed}"
-    table = []
-    for name in PATHS:
-        lookahead = lookaheads[number, name]
-        ours = follow(physics, domain, name, f"{out} {name}", policy=out)
-        theirs = follow(
-            physics,
-            domain,
-            name,
-            f"{out} {name} pursuit",
-            controller="pure_pursuit",
-            lookahead=lookahead,
-        )
-        table.append(
-            [
-                "{delay}, {lag}, {weak}".format(**physics)
-                + (", noisy" if any(physics["noise"]) else ""),
-                learned,
-                name,
-                f"{ours[0]:.1f} / {theirs[0]:.1f} = {ours[0] / theirs[0]:.2f}",
-                f"{ours[1]:.1f} / {theirs[1]:.1f}",
-                f"{ours[2]:.3f} / {theirs[2]:.3f}",
-                f"{lookahead:.2f}",
-            ]
-        )
-    return table
 
 
 if __name__ == "__main__":
-    cases = list(product(range(len(ROBOTS)), PATHS))
-    tuned = dict(
-        zip(
-            cases,
-            Parallel(-1)(delayed(best_lookahead)(ROBOTS[n], p) for n, p in cases),
-            strict=True,
+    for name, entries in (
+        ("Gazebo", gazebo_robots(__doc__)),
+        ("MuJoCo", mujoco_robots(FRESH_SEED)),
+    ):
+        cases = [(entry, delay) for entry in entries for delay in DELAYS]
+        # Gazebo idles while it starts, so more workers than cores still help.
+        results = Parallel(4)(
+            delayed(contest)(*case, FRESH_SEED + number) for number, case in enumerate(cases)
         )
-    )
-    with scratch_folder(), ThreadPoolExecutor(AT_ONCE) as pool:
-        for name, points in PATHS.items():
-            np.savetxt(f"{name}.csv", points, delimiter=",", header="x,y", comments="")
-        print_table(
-            [
-                *(
-                    "dead time, lag, weak wheel",
-                    "learning: time, furthest, episodes not won",
-                    "path",
-                ),
-                *("error by odometry, mm", "true error, mm", "chatter, rad/s", "lookahead, m"),
-            ],
-            (
-                row
-                for table in pool.map(lambda n: rows(n, tuned), range(len(ROBOTS)))
-                for row in table
-            ),
-        )
+        header = [
+            "robot",
+            "dead time",
+            "learned",
+            "ours",
+            "pure pursuit",
+            "predicted",
+            "ratio",
+        ]
+        print_table(header, ([*learned, *cells(laps)] for learned, laps in results))
+        print("\n" + summary(name, [case for _, laps in results for case in laps]) + "\n")

@@ -70,6 +70,7 @@ def test_the_learner_steers_on_a_bag_played_twice_under_sim_time(tmpi, started, 
         probe.node.create_publisher(Clock, "/clock", 1),
     )
     topics = options(odom_topic=f"/{name}/odom", cmd_topic=f"/{name}/cmd_vel", namespace=name)
+    topics += ["--algorithm=tmpi"]  # Its first episode begins at once.
     run = started(Process([*TMPI, "robot", "--autostart", "--use-sim-time", "--out=run", *topics]))
     looped = cycle(played[:25])
 

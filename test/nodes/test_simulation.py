@@ -166,7 +166,7 @@ def test_parameters_explain_themselves_and_take_a_whole_number_for_a_real_one(st
     ).descriptors
     [value] = probe.call(f"{service}/get_parameters", GetParameters, names=["speed"]).values
     assert (described.description, described.additional_constraints) == (
-        "Forward speed.",
+        "Forward speed; in follow, its ceiling.",
         "0.01 to 5 m/s",
     )
     assert value.double_value == 1.0

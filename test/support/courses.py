@@ -15,16 +15,17 @@ def with_curvatures(curvatures):
     return np.c_[points.real, points.imag]
 
 
-def arcs(seed, size=1.0):
-    """Return 6 m of arcs of 0.4 to 0.8 m radius, and straights, as a planner makes them."""
+def arcs(seed, size=1.0, length=None):
+    """Return 6 m of arcs of 0.4 to 0.8 m radius, and straights, all `size` times as large."""
+    count = round((length or 6 * size) / SPACING)
     random, curvatures = np.random.default_rng(seed), [0.0] * round(30 * size)
     side = random.choice([-1, 1])
-    while len(curvatures) < 600 * size:
+    while len(curvatures) < count:
         radius = size * random.uniform(0.4, 0.8)
         curvatures += [side / radius] * round(radius * random.uniform(0.8, 2.2) / SPACING)
         curvatures += [0.0] * round(size * random.choice([0, 0, 40]))
         side *= random.choice([-1, -1, -1, 1])
-    return with_curvatures(np.array(curvatures[: round(600 * size)]))
+    return with_curvatures(np.array(curvatures[:count]))
 
 
 def waves(seed, size=1.0):

@@ -163,7 +163,7 @@ class Plant(Process):
         return all(state["command"] == [0, 0] for state in self.states[first:])
 
     def furthest(self):
-        return max(math.hypot(*state["pose"][:2]) for state in self.states)
+        return max(math.hypot(*state["sensed"][:2]) for state in self.states)
 
     def __exit__(self, *_):
         self.popen.stdin.close()  # The robot ends with its input.

@@ -14,6 +14,8 @@ from tmpi_control.safety.odometry import Odometry, Reading
 from tmpi_control.settings import Settings
 from tmpi_control.vehicle.drives import SentCommand
 
+THREAD_SWITCH_S = 0.0002
+"""How long a thread that learns may keep the interpreter from a step."""
 _MOST_REFUSALS = 5
 _FORGIVEN_AFTER_S = 10.0
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.clock import Clock, ClockType
-from rclpy.node import Node
+from rclpy.node import Node, PublisherEventCallbacks, SubscriptionEventCallbacks
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from std_srvs.srv import Trigger
@@ -72,6 +72,16 @@ class TmpiNode(Node):
 
     def adjust(self, name: str, value: Any) -> None:
         """Take a checked, new value of one of the `adjustable` settings."""
+
+    def create_publisher(self, *arguments: Any, **options: Any) -> Any:
+        """Create a publisher without QoS events: waiting on them is a third of a node's work."""
+        options["event_callbacks"] = PublisherEventCallbacks(use_default_callbacks=False)
+        return super().create_publisher(*arguments, **options)
+
+    def create_subscription(self, *arguments: Any, **options: Any) -> Any:
+        """Create a subscription likewise."""
+        options["event_callbacks"] = SubscriptionEventCallbacks(use_default_callbacks=False)
+        return super().create_subscription(*arguments, **options)
 
     def settings_from(self, given: dict[str, Any]) -> Settings:
         """Return the settings that these parameter values make."""

@@ -7,7 +7,7 @@ import select
 import sys
 from contextlib import suppress
 from dataclasses import replace
-from math import inf, isfinite
+from math import isfinite
 
 from diagnostic_msgs.msg import DiagnosticStatus
 from geometry_msgs.msg import Twist, TwistStamped
@@ -24,14 +24,12 @@ from tmpi_control.safety.guard import Guard
 from tmpi_control.safety.obstacles import sees_obstacle
 from tmpi_control.settings import SETTINGS, Job
 
-_HEARTBEAT_S = 0.05
-_SURVEY_S = 0.25
+_TICKS_PER_HEARTBEAT = 2
+_TICKS_PER_SURVEY = 5
 
 
 class GuardNode(TmpiNode):
     """Feeds `Guard` with all that happens, and sends what it allows."""
-
-    tick_period = 0.02
 
     def __init__(self, name: str, job: Job) -> None:
         super().__init__(name, job)
@@ -42,7 +40,7 @@ class GuardNode(TmpiNode):
         )
         self._state = DiagnosticStatus(name="tmpi_control: guard")
         self._state_out = self.create_publisher(DiagnosticStatus, "guard", LATCHED)
-        self._state_at = -inf
+        self._ticks = 0
         self._last_stamp = 0
         self._has_keys = bool(os.environ.get(HAS_KEYS))
         self._scan_topics = self._likely_scan_topics(odom_topic)
@@ -57,7 +55,6 @@ class GuardNode(TmpiNode):
         self.offer("start", self._start)
         self.offer("stop", self._stop)
         self._survey()
-        self.every(_SURVEY_S, self._survey)
 
     def _likely_scan_topics(self, odom_topic: str) -> list[str]:
         named = self.settings.scan_topic
@@ -108,6 +105,8 @@ class GuardNode(TmpiNode):
             frame=scan.header.frame_id,
         )
         self._guard.saw_scan(steady_now(), obstacle=obstacle)
+        if obstacle:
+            self._send()
 
     def _start(self) -> str:
         self._guard.start(steady_now())
@@ -135,13 +134,15 @@ class GuardNode(TmpiNode):
     def tick(self) -> None:
         """Brake if anything is wrong, and tell the controller how things stand."""
         self._read_keys()
-        now = steady_now()
-        if hindrance := self._guard.hindrance(now):
+        if hindrance := self._guard.hindrance(steady_now()):
             self._send()
-        if hindrance != self._state.message or now - self._state_at >= _HEARTBEAT_S:
-            self._state.message, self._state_at = hindrance, now
+        self._ticks += 1
+        if hindrance != self._state.message or self._ticks % _TICKS_PER_HEARTBEAT == 0:
+            self._state.message = hindrance
             self._state.level = DiagnosticStatus.WARN if hindrance else DiagnosticStatus.OK
             self._state_out.publish(self._state)
+        if self._ticks % _TICKS_PER_SURVEY == 0:
+            self._survey()
 
     def close(self) -> None:
         """Leave the robot standing."""

@@ -14,7 +14,7 @@ from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry
 from std_msgs.msg import String
 
-from tmpi_control.control.driver import Driver, Loop
+from tmpi_control.control.driver import THREAD_SWITCH_S, Driver, Loop
 from tmpi_control.errors import RunError
 from tmpi_control.geometry import STOP, Pose
 from tmpi_control.launching.environment import HAS_KEYS, START_KEY
@@ -28,7 +28,6 @@ from tmpi_control.settings import Job
 # Counted in our own ticks, so that a stall of this process is not blamed on the guard.
 _GUARD_SILENT_TICKS = 6
 _GUARD_DEAD_TICKS = 60
-_THREAD_SWITCH_S = 0.0002
 
 
 class GuardedController(ControllerNode):
@@ -57,7 +56,7 @@ class GuardedController(ControllerNode):
             Odometry, self.robot_topic(self.settings.odom_topic), self._on_odometry, LATEST
         )
         # Neither the worker nor a collection of all that was imported may hold up a command.
-        sys.setswitchinterval(_THREAD_SWITCH_S)
+        sys.setswitchinterval(THREAD_SWITCH_S)
         gc.freeze()
 
     def defer(self, work: Callable[[], None]) -> None:

@@ -78,12 +78,13 @@ class SpeedPlan:
     ) -> list[float]:
         """Return the speed after each of these times, driving at a share of what curves allow."""
         drive, last, profile = self.limits.drive, len(self._speeds) - 1, []
+        least = min(drive.creep, drive.top)
         for span in spans:
             # A speed is set for where it will have brought the robot, but a creep must arrive.
             reached = along + self._gain * max(speed - drive.creep, 0.0) * span
             sample = min(max(round((reached - self._start) / SPACING), 0), last)
             wanted = min(
-                max(share * self._speeds[sample], min(drive.creep, drive.top)),
+                max(share * self._speeds[sample], least),
                 drive.approach((self.stretch.end - reached) / self._gain),
             )
             before, speed = speed, drive.towards(speed, wanted, span)

@@ -27,6 +27,7 @@ from tmpi_control.vehicle.retuning import differs_materially, retuned
 _TRUSTED_STEPS = 100
 _REFIT_GROWTH = 0.15
 _LONGEST_MEMORY_STEPS = 4 * POOL_STEPS
+_STEPS_BETWEEN_SEARCHES = 300
 _RECENT = 8
 _FURTHER = 1.25
 _LEAST_SPEED_GAIN = 0.1
@@ -49,6 +50,7 @@ class Estimator:
         self.trouble = ""
         """Why the driving has shown nothing, if so."""
         self._witnesses, self._retunes = witnesses, retunes
+        self._went_further = False
         self._pooled: Estimate | None = None
         self._doubtful: deque[Drive] = deque(maxlen=witnesses)
         self._recent: deque[Drive] = deque(maxlen=_RECENT)
@@ -126,7 +128,11 @@ class Estimator:
         further = former is not None and _goes_further(drives, former)
         due = _REFIT_GROWTH * min(self._fitted_at, _LONGEST_MEMORY_STEPS)
         if further or self.estimate is None or self._steps - self._fitted_at >= due:
-            search = further or self._steps >= 2 * self._searched_at
+            # A search for new terms costs ten refits.
+            self._went_further |= further
+            interval = _STEPS_BETWEEN_SEARCHES if self._went_further else self._searched_at
+            search = self._steps >= self._searched_at + interval
+            self._went_further &= not search
             self._publish(fit_model(self.drives, former, search=search))
             self._fitted_at = self._steps
             self._searched_at = self._steps if search else self._searched_at

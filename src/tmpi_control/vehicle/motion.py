@@ -38,6 +38,44 @@ def _joined(drives: Sequence[Drive]) -> Iterator[Drive]:
     yield Drive(np.concatenate(poses), np.concatenate(commands))
 
 
+def _ramp_corners(axis: Axis, times: Floats, targets: Floats) -> Floats:
+    """Return times and values at which braking, accelerating and holding begin, for each target."""
+    holds, ramps = np.diff(times), np.append(0.0, targets)
+
+    def stages(starts: Floats) -> tuple[Floats, Floats, Floats]:
+        braked = np.clip(targets, np.minimum(starts, 0), np.maximum(starts, 0))
+        braked = np.where(starts * (targets - starts) < 0, braked, starts)
+        braking = np.abs(braked - starts) / axis.braking
+        return braked, braking, braking + np.abs(targets - braked) / axis.acceleration
+
+    # Most targets are reached in time. Only from the others on must the ramp be followed through.
+    followed, wanted, spans = 0, targets.tolist(), holds.tolist()
+    for late in np.flatnonzero(stages(ramps[:-1])[2] > holds).tolist():
+        if late < followed:
+            continue
+        ramp = wanted[late - 1] if late else 0.0
+        for followed in range(late + 1, len(wanted) + 1):
+            target, left = wanted[followed - 1], spans[followed - 1]
+            while left > 0 and ramp != target:
+                span, ramp = ramp_stage(axis, ramp, target, left)
+                left -= span
+            ramps[followed] = ramp
+            if ramp == target:
+                break
+    braked, braking, reached = stages(ramps[:-1])
+    corners = [
+        [
+            times[:-1],
+            times[:-1] + np.minimum(braking, holds),
+            times[:-1] + np.minimum(reached, holds),
+        ],
+        [ramps[:-1], np.where(braking < holds, braked, ramps[1:]), ramps[1:]],
+    ]
+    return np.column_stack(
+        [np.transpose(corners, (0, 2, 1)).reshape(2, -1), (times[-1], ramps[-1])]
+    )
+
+
 class PooledMotion:
     """`observed` and `predict` have a row each for the steps' distance, turn and way sideways."""
 
@@ -103,16 +141,7 @@ class PooledMotion:
         times[-1] = max(times[-1], times[-2] + 1)
         if acceleration == braking == inf:
             return np.array([times.repeat(2)[1:-1], targets.repeat(2)])
-        axis, ramp = Axis(acceleration=acceleration, braking=braking), 0.0
-        corners = [float(times[0]), ramp]
-        for target, end, left in zip(
-            targets.tolist(), times[1:].tolist(), np.diff(times).tolist(), strict=True
-        ):
-            while left > 0:
-                span, ramp = ramp_stage(axis, ramp, target, left)
-                left -= span
-                corners += end - left, ramp
-        return np.array(corners).reshape(-1, 2).T
+        return _ramp_corners(Axis(acceleration=acceleration, braking=braking), times, targets)
 
     def _run_lag(
         self, packed: bytes, acceleration: float, braking: float, lag: float
