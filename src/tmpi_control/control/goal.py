@@ -30,9 +30,10 @@ class Goal:
 
     def __init__(self, path: Path, controller: Controller, max_offset: float) -> None:
         self.path = path
+        self._driven = path.untangled()
         self.result: Result | None = None
         self.standstill = Standstill()
-        self.remaining, self.offset, self.heading_error = path.length, 0.0, 0.0
+        self.remaining, self.offset, self.heading_error = self._driven.length, 0.0, 0.0
         self.detours = 0
         """How often the robot stopped beside the end, and went straight for it."""
         self._controller, self._max_offset = controller, max_offset
@@ -73,11 +74,11 @@ class Goal:
         return self._controller.rates(situation, reference)
 
     def _join(self, pose: Pose) -> PathProgress | None:
-        along, distance = joining_point(self.path, pose, self._max_offset)
+        along, distance = joining_point(self._driven, pose, self._max_offset)
         if distance > self._max_offset:
             self._end(Outcome.TOO_FAR, pose, distance)
         else:
-            self._progress = PathProgress(self.path, along)
+            self._progress = PathProgress(self._driven, along)
         return self._progress
 
     def _reference(self, situation: Situation, progress: PathProgress) -> Reference:
@@ -92,7 +93,7 @@ class Goal:
         if not (self._plan and self._plan.stretch is stretch and self._plan.limits is limits):
             self._plan = SpeedPlan(stretch, model, limits)
         if not self.detours:
-            self.remaining, self.offset = self.path.length - progress.along, progress.offset
+            self.remaining, self.offset = self._driven.length - progress.along, progress.offset
             self._heading = float(stretch.heading(progress.along))
         self.heading_error = wrap(situation.pose.yaw - self._heading)
         along = stretch.locate(situation.now.pose, progress.along - BEHIND)[0]

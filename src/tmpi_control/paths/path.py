@@ -16,6 +16,7 @@ SPACING = 0.01
 SAME_POINT = 1e-6
 CORNER_ARM = 0.05
 _CORNER_ANGLE = 0.9
+_MOST_UNTANGLINGS = 20
 
 
 class Path:
@@ -38,6 +39,20 @@ class Path:
     def at(self, along: Floats | list[float]) -> Floats:
         """Return x and y, on a last axis, at these distances along the path."""
         return np.stack([np.interp(along, self._along, c) for c in (self._x, self._y)], axis=-1)
+
+    def untangled(self) -> Path:
+        """Return the path less the jitter that a recording has wherever the robot stood."""
+        points = self.points
+        for _ in range(_MOST_UNTANGLINGS):
+            steps = np.diff(points, axis=0)
+            short = np.hypot(*steps.T) < CORNER_ARM
+            reverses = ((steps[1:] * steps[:-1]).sum(axis=1) < 0) & short[1:] & short[:-1]
+            # One reversal alone is a real one.
+            jitters = reverses & (np.convolve(np.pad(reverses, 2), np.ones(5), "valid") > 1)
+            if not jitters.any():
+                break
+            points = points[np.r_[True, ~jitters, True]]
+        return Path(points) if len(self.points) > len(points) > 2 else self
 
     def legs(self) -> list[tuple[float, float]]:
         """Return the start and end of each part between corners too sharp to drive through."""

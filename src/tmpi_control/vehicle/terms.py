@@ -140,9 +140,16 @@ def trials_of(name: str, values: Values, motion: PooledMotion) -> Iterator[Value
 
 
 def _tried(name: str, values: Values, commands: Floats) -> Iterator[Values]:
-    if commands.any():
-        for value in TERMS[name].trials(np.abs(commands), values.get(name)):
-            yield values | {name: value}
+    if not commands.any():
+        return
+    part, _, entry = name.partition(".")
+    dead_time = f"{part}.dead_time"
+    for value in TERMS[name].trials(np.abs(commands), values.get(name)):
+        yield values | {name: value}
+        # A dead time may have stood in for a lag or a ramp, by more than its slope can undo.
+        if entry in ("lag", "acceleration") and dead_time in values and name not in values:
+            delay = value if entry == "lag" else float(np.abs(commands).max()) / (2 * value)
+            yield values | {name: value, dead_time: max(values[dead_time] - delay, 0.0)}
 
 
 def _companies(name: str, values: Values) -> Iterator[Values]:
