@@ -63,6 +63,15 @@ def test_a_closed_path_is_driven_whole_from_just_before_its_start(policy):
     assert max(pose.y for pose in rig.track) > 0.95
 
 
+def test_the_jitter_of_a_recordings_pauses_is_not_traced(policy):
+    random, line = np.random.default_rng(0), np.linspace((0, 0), (1, 0.5), 100)
+    pauses = [random.normal(line[k], 0.002, (200, 2)) for k in (0, 50, 99)]
+    points = np.vstack([pauses[0], line[:50], pauses[1], line[50:], pauses[2]])
+    rig = following_rig(OwnSimulator(), points, policy).run(12)
+    assert rig.arrived
+    assert track_error(rig.track, line) < 0.005
+
+
 def test_a_jump_of_the_odometry_halts_the_robot(policy):
     rig = following_rig(OwnSimulator(), [(0, 0), (5, 0)], policy).run(3)
     rig.sense = lambda time, pose: (time + 1, placed_in(Pose(-0.5, 0, 0), pose))

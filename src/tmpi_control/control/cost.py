@@ -29,8 +29,9 @@ _HASTE = 0.3
 """Slowness is counted from this much above the speed plan, so that a trifle slows nothing."""
 _TIME_TO_SPARE = 0.05
 """The share of its time that the controller may spend on accuracy."""
-_LOST_S, _MOST_LOST_S = 0.1, 0.3
-_ASTRAY_S = 0.04
+_LOST_S, _MOST_LOST_S = 0.1, 0.5
+_LEAST_SPEED_SHARE = 0.3
+_ASTRAY_S = 0.25
 """Further from the path than the robot drives in this time, time no longer matters."""
 
 
@@ -62,6 +63,12 @@ class Priorities:
 
     def __init__(self) -> None:
         self._offset = self._lost = 0.0
+
+    @property
+    def least_speed_share(self) -> float:
+        """The least share of the speed plan's speed, lest a hard part be put off for ever."""
+        spent = (self._lost / _MOST_LOST_S) ** 2
+        return _LEAST_SPEED_SHARE + spent * (1 - _TIME_TO_SPARE - _LEAST_SPEED_SHARE)
 
     def update(self, situation: Situation, offset: float, unhindered: float) -> None:
         """Take the present offset, and the speed that the speed plan alone would have."""

@@ -18,7 +18,7 @@ from tmpi_control.vehicle.limits import DEADBAND_MARGIN, Limits
 from tmpi_control.vehicle.model import VehicleModel
 from tmpi_control.vehicle.predictor import Predictor
 
-_DISTURBANCE_TIME_S = 0.5
+_DISTURBANCE_TIME_S = 0.35
 _PERIOD_SMOOTHING = 0.1
 
 

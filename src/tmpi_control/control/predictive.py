@@ -13,8 +13,6 @@ from tmpi_control.control.least_squares import constrained_least_squares
 from tmpi_control.geometry import Command, Floats
 from tmpi_control.paths.progress import BEHIND
 
-_LEAST_SPEED_SHARE = 0.3
-"""The controller never slows to less than this share of the speed plan, so it always gets on."""
 _FIRST_ITERATIONS = 3
 _SAME_PERIOD = 0.05
 _RATES = np.eye(2 * STEPS)
@@ -47,7 +45,10 @@ class PredictiveController:
             np.array(
                 reference.plan.profile(reference.committed, speed, horizon.spans.tolist(), share)
             )
-            for speed, share in ((unhindered, 1.0), (last.speed, _LEAST_SPEED_SHARE))
+            for speed, share in (
+                (unhindered, 1.0),
+                (last.speed, self._priorities.least_speed_share),
+            )
         )
         if carries_on:
             halves = self._plan.reshape(2, STEPS)

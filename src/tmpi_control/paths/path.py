@@ -48,7 +48,7 @@ class Path:
             short = np.hypot(*steps.T) < CORNER_ARM
             reverses = ((steps[1:] * steps[:-1]).sum(axis=1) < 0) & short[1:] & short[:-1]
             # One reversal alone is a real one.
-            jitters = reverses & (np.convolve(np.pad(reverses, 2), np.ones(5), "valid") > 1)
+            jitters = reverses & (np.convolve(np.pad(reverses, 1), np.ones(5))[3:-3] > 1)
             if not jitters.any():
                 break
             points = points[np.r_[True, ~jitters, True]]
