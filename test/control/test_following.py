@@ -3,11 +3,11 @@ import math
 import numpy as np
 import pytest
 
-from support.courses import track_error
+from support.courses import track_error, with_curvatures
 from support.rigs import OwnSimulator, following_rig, rms
 from tmpi_control import load_policy, train
 from tmpi_control.control.outcome import Outcome
-from tmpi_control.geometry import Pose, placed_in
+from tmpi_control.geometry import STOP, Command, Pose, placed_in
 from tmpi_control.paths.path import Path
 
 T = np.linspace(0, 2 * np.pi, 200)
@@ -61,6 +61,41 @@ def test_a_closed_path_is_driven_whole_from_just_before_its_start(policy):
     )
     assert rig.arrived
     assert max(pose.y for pose in rig.track) > 0.95
+
+
+def test_a_stall_leaves_no_trace_in_a_tight_curve(policy):
+    points = with_curvatures(np.repeat([0.0, 10.0, 0.0], [60, 31, 20]))
+    rig = following_rig(OwnSimulator(), points, policy, speed=0.12, max_turn_rate=1).run(1)
+    rig.act = lambda command: STOP
+    rig.run(1).act = lambda command: command
+    assert rig.run(30).arrived
+    assert max(abs(sample.cross_track) for sample in rig.samples) < 0.003
+
+
+def test_a_robot_that_rolls_on_has_not_arrived(policy):
+    rig = following_rig(OwnSimulator(), [(0, 0), (0.3, 0)], policy)
+    rig.act = lambda command: Command(max(command.speed, 0.03), command.turn_rate)
+    assert rig.run(30).loop.result.outcome is Outcome.RESTLESS
+
+
+@pytest.mark.parametrize(
+    "traits", [{"sim_delay": 0.4, "sim_lag": 0.2}, {"sim_position_noise": 0.005}]
+)
+def test_without_a_model_it_does_not_fuss_at_the_end(traits):
+    rig = following_rig(OwnSimulator(**traits), [(0, 0), (2, 0)]).run(14)
+    assert rig.arrived
+    assert max(abs(pose.yaw) for pose in rig.track) < 0.1
+
+
+def test_the_log_has_the_real_offset_on_the_way_to_an_end_that_was_missed(policy):
+    rig = following_rig(OwnSimulator(), [(0, 0.5), (0.1, 0.5)], policy).run(30)
+    assert (rig.arrived, rig.loop.goal.detours > 0) == (True, True)
+    assert [s.cross_track for s in rig.samples] == pytest.approx([s.y - 0.5 for s in rig.samples])
+    assert abs(rig.track[-1].yaw) < 0.05
+
+
+def test_a_path_that_is_all_jitter_is_still_a_path():
+    assert Path([(1e-2, 1e-2), (0, 1e-2), (1e-2, 1e-2), (1e-2, 0), (1e-2, 1e-2)]).untangled().length
 
 
 def test_the_jitter_of_a_recordings_pauses_is_not_traced(policy):

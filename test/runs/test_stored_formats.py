@@ -7,6 +7,8 @@ import pytest
 
 from support.rigs import OwnSimulator, following_rig, rms
 from tmpi_control import load_policy, train
+from tmpi_control.runs.folder import RunFolder
+from tmpi_control.runs.following import GrowingPolicy, policy_to_follow
 from tmpi_control.runs.prepare import prepare, resumes_this_robot, start_learner
 
 STORED = Path(__file__).parents[1] / "stored"
@@ -18,6 +20,7 @@ STORED = Path(__file__).parents[1] / "stored"
         ("format1/tmpi", -5.236, 1.6907, 3, 209),
         ("format1/sarsa_lambda", -5.236, 0.8265, 3, 141),
         ("format1/robot", -1.0, 163.0266, 2, 143),
+        ("format2/robot", -1.0, 163.0457, 3, 174),
     ],
 )
 def test_a_learning_run_steers_resumes_and_reports(tmpi, run, turn_rate, value, episodes, steps):
@@ -41,6 +44,23 @@ def test_a_robots_policy_follows_and_resumes_on_a_robot(version):
     assert resumes_this_robot(settings) is (version != "format1")
 
 
-def test_a_following_run_reports(tmpi):
-    shutil.copytree(STORED / "format1/follow", "run")
-    assert tmpi("report", "run", "--json")["runs"][0]["distance_m"] == pytest.approx(0.3, abs=0.01)
+def test_following_on_a_real_robot_does_not_pass_a_rehearsal_off_as_its_own():
+    settings = prepare("follow", {"policy": STORED / "format2/robot", "out": "run"})
+    GrowingPolicy(policy_to_follow(settings), settings, RunFolder.create("follow", settings))
+    resumed = prepare("robot", {"resume": "run"})
+    assert (resumes_this_robot(resumed), resumed.timeout) == (False, 0.35)
+
+
+def test_the_model_of_format_2_is_whole():
+    estimate = load_policy(STORED / "format2/follow").estimate
+    assert (estimate.model.drive.braking, estimate.ramp("turn.acceleration")) == pytest.approx(
+        (0.5, 3), rel=0.06
+    )
+    assert (estimate.seen["speed"], 0 < estimate.uncertainty["turn.lag"] < 0.01) == (0.12, True)
+
+
+@pytest.mark.parametrize(("version", "outcome"), [("format1", None), ("format2", "arrived")])
+def test_a_following_run_reports(tmpi, version, outcome):
+    shutil.copytree(STORED / version / "follow", "run")
+    figures = tmpi("report", "run", "--json")["runs"][0]
+    assert (figures["distance_m"], figures["outcome"]) == (pytest.approx(0.3, abs=0.01), outcome)

@@ -9,18 +9,17 @@ from tmpi_control.control.horizon import LONGEST_S
 from tmpi_control.control.outcome import Outcome, Result
 from tmpi_control.control.spot_turn import SpotTurn
 from tmpi_control.control.standstill import Standstill
-from tmpi_control.geometry import STOP, Command, Pose, wrap
+from tmpi_control.geometry import STOP, Command, Line, Pose, wrap
 from tmpi_control.paths.path import Path
 from tmpi_control.paths.progress import BEHIND, PathProgress, joining_point
 from tmpi_control.paths.speed_plan import SpeedPlan
 from tmpi_control.paths.stretch import OVERHANGS_SEEN
 
-_SHORT = 0.004
-"""A robot that comes to rest further than this before the end of a leg creeps on."""
-_ON_THE_MARK = 0.01
-_NEAR_THE_END = 0.05
+_SHORT = 0.4
+"""A robot that rests further than this share of its precision before a leg's end creeps on."""
+_NEAR_THE_END = 0.06
+_ON_THE_AXLE = 0.01
 _MOST_DETOURS = 2
-_LONGEST_SETTLING_S = 3.0
 _PROGRESS = 0.01
 _STALLED_S = 10.0
 
@@ -54,6 +53,10 @@ class Goal:
         self.standstill.update(situation)
         if not (progress := self._progress or self._join(situation.pose)):
             return STOP
+        if self.detours:
+            x, y = self.path.points[-1].tolist()
+            end = Line(x, y, self._heading)
+            self.remaining, (self.offset, self.heading_error) = 0.0, end.errors(situation.pose)
         if self._turns_back:
             return self._face(situation, self._heading) or self._arrive(situation)
         reference = self._reference(situation, progress)
@@ -76,6 +79,7 @@ class Goal:
     def _join(self, pose: Pose) -> PathProgress | None:
         along, distance = joining_point(self._driven, pose, self._max_offset)
         if distance > self._max_offset:
+            self.offset = distance
             self._end(Outcome.TOO_FAR, pose, distance)
         else:
             self._progress = PathProgress(self._driven, along)
@@ -95,7 +99,7 @@ class Goal:
         if not self.detours:
             self.remaining, self.offset = self._driven.length - progress.along, progress.offset
             self._heading = float(stretch.heading(progress.along))
-        self.heading_error = wrap(situation.pose.yaw - self._heading)
+            self.heading_error = wrap(situation.pose.yaw - self._heading)
         along = stretch.locate(situation.now.pose, progress.along - BEHIND)[0]
         to_come = situation.now.drivetrain.drive.travel_to_rest(situation.time)
         to_come -= rate**2 / (2 * model.drive.braking)
@@ -113,31 +117,30 @@ class Goal:
 
     def _settle(self, situation: Situation, progress: PathProgress, to_go: float) -> Command:
         """Come to rest; then creep on if short of the mark, or else take up what comes next."""
-        model, pose = situation.model, situation.now.pose
+        model, limits, pose = situation.model, situation.limits, situation.now.pose
         waited = situation.time - self._stopping_since
-        if not self.standstill.is_at_rest(situation) and waited < _LONGEST_SETTLING_S:
-            return situation.easing_off()
-        if to_go > max(_SHORT, situation.limits.drive.creep * situation.period):
+        if not self.standstill.is_at_rest(situation):
+            return (
+                situation.easing_off() if waited < _STALLED_S else self._end(Outcome.RESTLESS, pose)
+            )
+        if to_go > max(_SHORT * limits.precision, limits.drive.creep * situation.period):
             self._stopping_since = inf
             return STOP
         self.resume()
         if progress.next_leg():
             return STOP
         # Turning on the spot swings a point that is off the axle, so a small miss cannot be mended.
-        mendable = _ON_THE_MARK + model.noise.position + min(abs(model.overhang), _NEAR_THE_END)
+        mendable = min(limits.precision + abs(model.overhang), _NEAR_THE_END) + model.noise.position
         if self._from_the_end(pose) > mendable and self.detours < _MOST_DETOURS:
             self.detours += 1
             self._progress = PathProgress(Path([pose[:2], self.path.points[-1]]))
             return STOP
-        self._turns_back = bool(self.detours) and abs(model.overhang) < _ON_THE_MARK
+        self._turns_back = bool(self.detours) and abs(model.overhang) < _ON_THE_AXLE
         return STOP if self._turns_back else self._arrive(situation)
 
     def _arrive(self, situation: Situation) -> Command:
         pose = situation.now.pose
-        near = (
-            self._from_the_end(pose)
-            <= _NEAR_THE_END + _ON_THE_MARK + situation.model.noise.position
-        )
+        near = self._from_the_end(pose) <= _NEAR_THE_END + situation.model.noise.position
         return self._end(Outcome.ARRIVED if near else Outcome.MISSED, pose)
 
     def _from_the_end(self, pose: Pose) -> float:

@@ -28,6 +28,7 @@ class Outcome(Enum):
     NO_PROGRESS = "no_progress"
     CANNOT_TURN = "cannot_turn"
     MISSED = "missed"
+    RESTLESS = "restless"
 
 
 _SENTENCES = {
@@ -37,6 +38,7 @@ _SENTENCES = {
     Outcome.OFF_PATH: "the robot is {m:.2f} m off the path, past max_offset",
     Outcome.NO_PROGRESS: "the robot makes no progress, {m:.2f} m from the end of the path",
     Outcome.CANNOT_TURN: "the robot does not come to face the path, as if it turned the wrong way",
+    Outcome.RESTLESS: "the robot does not come to rest, {m:.2f} m from the end of the path",
     Outcome.MISSED: "the robot missed the end of the path by {m:.2f} m",
 }
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from math import inf
 
 import numpy as np
@@ -33,23 +34,14 @@ class PredictiveController:
 
     def rates(self, situation: Situation, reference: Reference) -> Command:
         """Return the first rates of the best plan."""
-        horizon, last, stretch = (
-            self._horizon_for(situation),
-            situation.rates,
-            reference.plan.stretch,
-        )
+        horizon, last = self._horizon_for(situation), situation.rates
+        stretch = reference.plan.stretch
         times = situation.time + horizon.times
         carries_on = last == tuple(self._plan[FIRSTS]) and times[0] < self._planned_times[-1]
         unhindered = self._unhindered if carries_on else last.speed
-        fastest, slowest = (
-            np.array(
-                reference.plan.profile(reference.committed, speed, horizon.spans.tolist(), share)
-            )
-            for speed, share in (
-                (unhindered, 1.0),
-                (last.speed, self._priorities.least_speed_share),
-            )
-        )
+        profile = partial(reference.plan.profile, reference.committed, spans=horizon.spans.tolist())
+        fastest = np.array(profile(unhindered))
+        slowest = np.array(profile(last.speed, share=self._priorities.least_speed_share))
         if carries_on:
             halves = self._plan.reshape(2, STEPS)
             plan = np.concatenate([np.interp(times, self._planned_times, half) for half in halves])

@@ -51,6 +51,7 @@ class FollowerNode(GuardedController):
         self._errors = self.create_publisher(Float64, "cross_track_error", 10)
         self._ceiling = Float64(data=settings.speed)
         self._ceilings = self.create_publisher(Float64, "ceiling", LATCHED)
+        self._ceilings.publish(self._ceiling)
         self._topic = self.robot_topic(settings.path_topic)
         self._unread: PathMessage | None = None
         self._refusal = ""
@@ -69,14 +70,14 @@ class FollowerNode(GuardedController):
 
     def _share_ceiling(self) -> None:
         """Tell the guard. A lowered ceiling holds for it only once the robot has braked to it."""
-        follower = self._follower
-        braking = self._ceiling.data > follower.speed and follower.commands
-        if braking and follower.commands[-1][1] > follower.speed:
+        speed, commands = self._follower.speed, self._follower.commands
+        if speed == self._ceiling.data:
             return
-        if self._ceiling.data != follower.speed:
-            self._ceiling.data = follower.speed
+        since = commands[-1][0] - self.settings.max_delay if commands else 0.0
+        if speed > self._ceiling.data or all(v <= speed for sent, v, _ in commands if sent > since):
+            self._ceiling.data = speed
             self._ceilings.publish(self._ceiling)
-            self.driver.allow_speed(follower.speed)
+            self.driver.allow_speed(speed)
 
     def _on_path(self, message: PathMessage) -> None:
         self._unread = message

@@ -52,7 +52,8 @@ class Path:
             if not jitters.any():
                 break
             points = points[np.r_[True, ~jitters, True]]
-        return Path(points) if len(self.points) > len(points) > 2 else self
+        is_left = np.abs(np.diff(points, axis=0)).max() > SAME_POINT
+        return Path(points) if is_left and len(points) < len(self.points) else self
 
     def legs(self) -> list[tuple[float, float]]:
         """Return the start and end of each part between corners too sharp to drive through."""

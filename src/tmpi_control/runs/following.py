@@ -9,7 +9,7 @@ from tmpi_control.learning.planned_policy import PlannedPolicy
 from tmpi_control.learning.policy import Policy
 from tmpi_control.runs.folder import RunFolder
 from tmpi_control.runs.policy_file import StoredPolicy, read_policy, save_policy
-from tmpi_control.settings import Settings
+from tmpi_control.settings import Job, Settings
 from tmpi_control.vehicle.drives import Drive
 from tmpi_control.vehicle.estimate import Estimate
 
@@ -43,6 +43,8 @@ class GrowingPolicy:
         from tmpi_control.learning.tmpi_pooled import TmpiPooled  # Only a run waits for scipy.
 
         self._stored, self._file = stored, folder.policy
+        # A rehearsal's settings must not pass for the real robot's, nor the other way round.
+        self._job: Job = stored.job if stored.policy.settings.sim == settings.sim else "follow"
         learned_with = replace(stored.policy.settings, sim=settings.sim)
         self._learner = TmpiPooled(learned_with, while_following=True)
         stored.hand_to(self._learner)
@@ -69,4 +71,4 @@ class GrowingPolicy:
 
     def save(self) -> None:
         """Write the policy."""
-        save_policy(self._file, self._learner, self._stored.progress, self._stored.job)
+        save_policy(self._file, self._learner, self._stored.progress, self._job)

@@ -10,6 +10,7 @@ from tmpi_control.vehicle.estimate import Estimate
 
 DEADBAND_MARGIN = 1.1
 _CREEP = Command(0.02, 0.1)
+_PRECISION, _PRECISION_BY_A_GUESS = 0.01, 0.05
 _BRAKING_SHARE = 0.8
 """Stops are planned with this share of the braking. The rest corrects what the model got wrong."""
 _UNSEEN_BRAKING_SHARE = 0.65
@@ -62,6 +63,8 @@ class Limits:
     drive: AxisLimits
     turn: AxisLimits
     lateral_acceleration: float
+    precision: float
+    """How near to a mark, in metres, it is worth trying to stop."""
 
     @classmethod
     def of(cls, estimate: Estimate, ceiling: Command, least_creep: Command, share: float) -> Limits:
@@ -104,4 +107,5 @@ class Limits:
             ),
             limits("turn", top_turn_rate, turn_rate, on_the_spot, share * trust),
             max(_BEYOND_SEEN * seen.get("lateral_acceleration", 0.0), _SURE_LATERAL_ACCELERATION),
+            _PRECISION if estimate.steps else _PRECISION_BY_A_GUESS,
         )
