@@ -26,12 +26,14 @@ from tmpi_control.safety.guard import NOT_STARTED
 from tmpi_control.settings import Job
 
 # Counted in our own ticks, so that a stall of this process is not blamed on the guard.
-_GUARD_SILENT_TICKS = 6
-_GUARD_DEAD_TICKS = 60
+_GUARD_SILENT_TICKS = 3
+_GUARD_DEAD_TICKS = 30
 
 
 class GuardedController(ControllerNode):
     """Wires a loop to odometry and to the guard. Slow work goes to one thread, by `defer`."""
+
+    tick_period = 0.1
 
     def __init__(self, name: str, job: Job) -> None:
         super().__init__(name, job)

@@ -15,7 +15,7 @@ _IN_TRANSIT_S = 0.1
 class Witness(TmpiNode):
     """Writes into the run folder, and outlives the controller so as to miss nothing of it."""
 
-    tick_period = 0.1
+    tick_period = 0.2
 
     def __init__(self, name: str, job: Job) -> None:
         super().__init__(name, job)

@@ -52,7 +52,9 @@ def fit_model(
         regression = select_terms(regression, _terms_to_try(steps, prior))
     regression = regression.at(regression.polished(regression.values))
     values = regression.values
-    model = replace(model_of(values), noise=regression.weighting.noise())
+    # A mere refit keeps the noise, lest a robot that is changing pass for an erratic one.
+    noise = former.model.noise if former and not search else regression.weighting.noise()
+    model = replace(model_of(values), noise=noise)
     if (
         _quality(motion, model, regression.weighting.kept) < _LEAST_QUALITY and not prior
     ) or not _is_plausible(model):

@@ -47,12 +47,14 @@ class Predictor:
         self._disturbance_time = disturbance_time
         self._state = State(Pose(0.0, 0.0, 0.0), Drivetrain(model, -inf), (0.0, 0.0, 0.0))
         self._last_command = -inf
+        self._poses_seen = 0
 
     def update(self, time: float, seen: Pose, commands: Sequence[SentCommand]) -> State:
         """Take the next pose, and the latest commands that were sent before it."""
         pose, drivetrain, disturbance = self._state
         span = time - drivetrain.time
         if not 0 <= span <= _LONGEST_STEP_S:
+            self._poses_seen = 1
             self._state = State(seen, self._replayed(commands, time), (0.0, 0.0, 0.0))
             return self._state
         if drivetrain.model is self.model:
@@ -99,9 +101,12 @@ class Predictor:
             # At most the critically damped gain, so that noise is not taken for a disturbance.
             return surprise * min(gain / self._disturbance_time, (1 - sqrt(1 - gain)) ** 2 / span)
 
+        # At first the mean of the poses so far is the best guess.
+        self._poses_seen += 1
+        weight, yaw_weight = (max(each, 1 / self._poses_seen) for each in (gain, yaw_gain))
         faster, turning, sliding = expected.disturbance
         return State(
-            placed_in(expected.pose, Pose(gain * ahead, gain * left, yaw_gain * turn)),
+            placed_in(expected.pose, Pose(weight * ahead, weight * left, yaw_weight * turn)),
             expected.drivetrain,
             (
                 faster + rate_of(ahead, gain),
