@@ -6,7 +6,7 @@ from benchmarks.common import FRESH_SEED
 from support.rigs import OwnSimulator, learning_rig
 from tmpi_control.analysis.study import run_study
 from tmpi_control.report import plots
-from tmpi_control.report.chart import BLUE, ORANGE
+from tmpi_control.report.chart import BLUE
 from tmpi_control.report.study import study_curve
 from tmpi_control.runs.records import track_of
 from tmpi_control.settings import ALGORITHMS, resolve
@@ -14,18 +14,8 @@ from tmpi_control.settings import ALGORITHMS, resolve
 DOCS = Path(__file__).parents[1] / "docs"
 
 if __name__ == "__main__":
-    rig = learning_rig(OwnSimulator(), seed=FRESH_SEED).run()
-    first, *later = map(track_of, rig.results)
-    chart = plots.trajectories("", later, rig.settings, BLUE)
-    chart.line(
-        *zip(*first, strict=True),
-        "episode 1: probing",
-        color=ORANGE,
-        marker="o",
-        markersize=3,
-        markevery=[0],
-    )
-    chart.line([], [], f"episodes 2 to {len(rig.results)}", color=BLUE)
+    rig = learning_rig(OwnSimulator(), seed=FRESH_SEED, episodes=8).run()
+    chart = plots.trajectories("", map(track_of, rig.results), rig.settings, BLUE)
     (DOCS / "learning.png").write_bytes(chart.render("png"))
 
     study = run_study(resolve(seed=FRESH_SEED), ALGORITHMS, ["tracking"], trials=10)
