@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 pytest.importorskip("rosbags", reason="needs the extra 'bags'")
@@ -11,10 +12,27 @@ from support.bags import robot_messages, write_bag
 from support.processes import episode_rows
 from support.rigs import OwnSimulator, following_rig, rms
 from tmpi_control import load_policy
+from tmpi_control.bags.driving import fit_recordings
+from tmpi_control.bags.recording import read_recording
 from tmpi_control.runs.prepare import prepare
+from tmpi_control.vehicle.model import VehicleModel
+from tmpi_control.vehicle.motion import TURN, PooledMotion
 
 PUBLIC = Path(__file__).parents[3] / "shared" / "bags"
 EXPECTED = json.loads((PUBLIC / "expected.json").read_text()) if PUBLIC.exists() else {}
+
+
+def as_a_pure_delay(bag):
+    """Return the delay that best mimics our model: the independent fit knows of no ramps."""
+    estimate, drives = fit_recordings([read_recording(bag)])
+    motion = PooledMotion(drives)
+    ours = motion.predict(estimate.model)[TURN]
+
+    def likeness(delay):
+        theirs = motion.predict(VehicleModel.of({"turn.dead_time": delay}))[TURN]
+        return np.corrcoef(ours, theirs)[0, 1]
+
+    return max(np.arange(0, 1, 0.01), key=likeness)
 
 
 @pytest.mark.parametrize("name", EXPECTED)
@@ -34,6 +52,8 @@ def test_public_bags_match_their_independent_figures(tmpi, name):
     ours = figures["response"] and {
         key: figures["response"][key] for key in ("delay_s", "turn_gain")
     }
+    if ours and figures["response"]["turn_acceleration_rad_s2"]:
+        ours["delay_s"] = as_a_pure_delay(PUBLIC / name)
     assert ours == (response and pytest.approx(response, abs=0.08))
 
 
