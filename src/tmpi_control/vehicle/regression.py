@@ -19,6 +19,7 @@ _WITHOUT_A_FORMER_VALUE = 10.0
 """A new term's prior is this many times wider."""
 _NUDGE = 1e-3
 _MOST_ITERATIONS = 15
+_DECIMALS = 5
 
 
 class Regression:
@@ -96,7 +97,9 @@ class Regression:
             xtol=1e-4,
             max_nfev=_MOST_ITERATIONS,
         )
-        return unscaled(solution.x)
+        # Rounded, since each fit starts from the last and would let rounding errors grow.
+        best = unscaled(solution.x)
+        return best | {name: round(best[name], _DECIMALS) for name in names}
 
     def _covariance(self, values: Values, names: list[str]) -> tuple[Floats, Floats]:
         slopes = self._slopes(values, names)
