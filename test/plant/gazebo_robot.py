@@ -28,9 +28,8 @@ class GazeboRobot(Robot):
         seed=0,
         rate=20,
         tick=0.005,
-        drive=None,
     ):
-        """`model` is an SDF file or one of Gazebo's worlds; `drive` overrides its plugin."""
+        """`model` is an SDF file or one of Gazebo's worlds."""
         super().__init__(delay, noise, seed)
         self.tick, self.ticks_per_report = tick, round(1 / rate / tick)
         self.source = ("wheels", "true").index(pose)
@@ -38,9 +37,7 @@ class GazeboRobot(Robot):
         shipped = GAZEBO / "share/gz/gz-sim/worlds" / f"{model}.sdf"
         self.folder = TemporaryDirectory()
         world = Path(self.folder.name, "world.sdf")
-        world.write_text(
-            world_around(shipped if shipped.exists() else model, tick, rate, drive or {})
-        )
+        world.write_text(world_around(shipped if shipped.exists() else model, tick, rate))
         self.server, theirs = Pipe()
         with theirs:
             script = Path(__file__).with_name("gazebo_server.py")

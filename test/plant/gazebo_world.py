@@ -41,7 +41,7 @@ def set_child(parent, tag, value):
     ElementTree.SubElement(parent, tag).text = str(value)
 
 
-def world_around(file, tick, rate, drive_settings):
+def world_around(file, tick, rate):
     """Return a world with the file's first driven model at its origin."""
     models = ElementTree.parse(file).iter("model")
     model = next((model for model in models if any(map(is_drive, model))), None)
@@ -55,7 +55,7 @@ def world_around(file, tick, rate, drive_settings):
     set_child(model, "pose", f"0 0 {height} 0 0 0")
     drive = next(filter(is_drive, model))
     wiring = {"topic": "/cmd_vel", "odom_topic": "/odom", "tf_topic": "/tf"}
-    for tag, value in {**wiring, "odom_publish_frequency": rate, **drive_settings}.items():
+    for tag, value in {**wiring, "odom_publish_frequency": rate}.items():
         set_child(drive, tag, value)
     model.set("name", "robot")
     sdf = ElementTree.fromstring(WORLD.format(tick=tick))

@@ -63,7 +63,7 @@ class Goal:
         if (away := progress.distance_from(situation.pose)) > self._max_offset:
             return self._end(Outcome.OFF_PATH, situation.pose, away)
         stretch, model = reference.plan.stretch, situation.model
-        braking = model.drive.gain * situation.rates.speed**2 / (2 * model.drive.braking)
+        braking = model.drive.gain * model.drive.braking_travel(situation.rates.speed)
         to_go = stretch.end - reference.committed - braking
         # Stop when one more step of creeping would end further from the mark than this one.
         if to_go <= situation.limits.drive.creep * situation.period / 2:
@@ -102,7 +102,7 @@ class Goal:
             self.heading_error = wrap(situation.pose.yaw - self._heading)
         along = stretch.locate(situation.now.pose, progress.along - BEHIND)[0]
         to_come = situation.now.drivetrain.drive.travel_to_rest(situation.time)
-        to_come -= rate**2 / (2 * model.drive.braking)
+        to_come -= model.drive.braking_travel(rate)
         return Reference(self._plan, along, along + model.drive.gain * max(to_come, 0.0))
 
     def _face(self, situation: Situation, heading: float) -> Command | None:

@@ -26,12 +26,10 @@ class SpotTurn:
 
     def rates(self, situation: Situation, heading: float) -> Command | None:
         """Return the rates that bring the robot to rest facing `heading`, or None once it will."""
-        now, period, last, limits = (
-            situation.now,
-            situation.period,
-            situation.rates,
-            situation.limits,
-        )
+        if self._error == 0:  # The turn is over, and this is asked at every step of the leg.
+            return None
+        now, last = situation.now, situation.rates
+        limits, period = situation.limits, situation.period
         gain = situation.model.turn.gain
         coasting = gain * now.drivetrain.turn.travel_to_rest(situation.time)
         before, error = self._error, wrap(heading - now.pose.yaw - coasting)
@@ -39,7 +37,7 @@ class SpotTurn:
             over = abs(error) < _WORTH_STANDING
         else:
             passed = before * error < 0 and abs(error) < _WORTH_STANDING
-            over = not before or passed or abs(error) < _ALIGNED
+            over = passed or abs(error) < _ALIGNED
         self._error = 0.0 if over else error
         if over:
             return None
@@ -47,7 +45,7 @@ class SpotTurn:
         rate = direction * last.turn_rate
         if last.speed > 0 or rate < 0:
             return situation.easing_off()
-        remaining = abs(error / gain) + rate**2 / (2 * situation.model.turn.braking)
+        remaining = abs(error / gain) + situation.model.turn.braking_travel(rate)
         wanted = limits.turn.approach(max(remaining - rate * period, 1e-9))
         rate = limits.turn.towards(rate, wanted, period)
         self._turned += rate * abs(gain) * period

@@ -74,7 +74,7 @@ class AxisState:
 
     def coasting(self) -> float:
         """Return the travel that is left if the target is zero from this moment on."""
-        return self.ramp * abs(self.ramp) / (2 * self._axis.braking) + self._axis.lag * self.rate
+        return self._axis.braking_travel(self.ramp) + self._axis.lag * self.rate
 
     def travel_to_rest(self, time: float) -> float:
         """Return the travel that is left if zero is commanded at `time`, which is now."""

@@ -69,7 +69,7 @@ class Estimator:
         estimate = self.estimate
         try:
             if estimate is None or estimate.steps < _TRUSTED_STEPS:
-                self._pool([drive], former=None)
+                self._pool(drive, former=None)
             else:
                 self._weigh(estimate, drive)
         except CannotTellError as error:
@@ -89,7 +89,7 @@ class Estimator:
         if not odd.any():
             self._recent_misfits.append(misfits[-1])
             doubtful.clear()
-            self._pool([drive], self._pooled)
+            self._pool(drive, self._pooled)
             self._retune()
         elif odd.sum() >= 2 and (self._is_witnessed or _goes_further(doubtful, estimate)):
             # A model must explain each of them, and at least halve what was odd.
@@ -121,11 +121,11 @@ class Estimator:
             self._recent.extend(doubtful)
             self._retune()
 
-    def _pool(self, drives: Sequence[Drive], former: Estimate | None) -> None:
-        self.drives = thinned([*self.drives, *drives])
-        self._recent.extend(drives)
-        self._steps += steps_in(drives)
-        further = former is not None and _goes_further(drives, former)
+    def _pool(self, drive: Drive, former: Estimate | None) -> None:
+        self.drives = thinned([*self.drives, drive])
+        self._recent.append(drive)
+        self._steps += drive.steps
+        further = former is not None and _goes_further([drive], former)
         due = _REFIT_GROWTH * min(self._fitted_at, _LONGEST_MEMORY_STEPS)
         if further or self.estimate is None or self._steps - self._fitted_at >= due:
             # A search for new terms costs ten refits.

@@ -55,9 +55,8 @@ def fit_model(
     # A mere refit keeps the noise, lest a robot that is changing pass for an erratic one.
     noise = former.model.noise if former and not search else regression.weighting.noise()
     model = replace(model_of(values), noise=noise)
-    if (
-        _quality(motion, model, regression.weighting.kept) < _LEAST_QUALITY and not prior
-    ) or not _is_plausible(model):
+    is_poor = not prior and _quality(motion, model, regression.weighting.kept) < _LEAST_QUALITY
+    if is_poor or not _is_plausible(model):
         raise CannotTellError("the robot's turning does not follow the commands")
     misfit = windowed_misfit(motion, motion.observed - motion.predict(model))
     known = {**(former.uncertainty if former else {}), **regression.uncertainty()}

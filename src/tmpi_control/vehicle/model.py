@@ -81,6 +81,10 @@ class Axis(Motor):
         """Dead time plus lag."""
         return self.dead_time + self.lag
 
+    def braking_travel(self, rate: float) -> float:
+        """Return the travel, with the rate's sign, while the ramp brakes from it to zero."""
+        return rate * abs(rate) / (2 * self.braking)
+
 
 @dataclass(frozen=True)
 class Wheels(Motor):
