@@ -13,7 +13,7 @@ endif
 learn: .venv/has-ros,bags
 	$(BIN)/tmpi learn $(ARGS)
 
-test: .venv/has-ros,bags,gym,test,dev
+test: .venv/interfaces
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -31,6 +31,10 @@ gazebo: .gazebo/installed
 	$(MAMBA) create --quiet --yes --prefix '$(CURDIR)/.gazebo' --override-channels --channel conda-forge \
 		gz-sim=10.1 gz-sim-python gz-transport-python gz-msgs-python gz-math-python
 	touch .gazebo/COLCON_IGNORE $@
+
+.venv/interfaces: .venv/has-ros,bags,gym,test,generators,dev $(shell find test/interfaces -type f ! -name '*.pyc')
+	$(BIN)/python test/interfaces/build.py
+	touch $@
 
 .venv/has-%: setup.py constraints.txt
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv

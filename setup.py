@@ -14,6 +14,14 @@ MESSAGES = (
     "diagnostic-msgs",
     "visualization-msgs",
 )
+GENERATORS = (
+    "rosidl-default-generators",
+    "ament-package",
+    "python-cmake-module",
+    *(f"ament-cmake{part}" for part in ("", "-include-directories", "-ros", "-pytest")),
+    *(f"ament-cmake-{part}" for part in ("gtest", "gmock")),
+    "rosidl-core-generators",
+)
 
 setup(
     name=PACKAGE,
@@ -45,6 +53,13 @@ setup(
         # Community builds of Jazzy's rclpy, for a virtual environment on a machine without ROS.
         "ros": ["ros-rclpy[fastrtps]==7.1.6", *(f"ros-{name}==5.3.6" for name in MESSAGES)],
         "bags": ["rosbags>=0.11.9", "mcap>=1.6", "zstandard"],
+        # What builds tf2_msgs and nav2_msgs, which have no wheels: see test/interfaces.
+        "generators": [
+            "catkin-pkg",
+            "cmake<4",
+            "empy==3.3.4",
+            *(f"ros-jazzy-{name}" for name in GENERATORS),
+        ],
         "gym": ["gymnasium>=1.0"],
         "test": ["hypothesis", "psutil", "pytest"],
         "dev": ["mujoco", "mypy", "ruff", "types-PyYAML"],

@@ -15,6 +15,9 @@ FAULTS = {
     "learner killed": lambda robot, run: run.node("learner").kill(),
     "guard hangs": lambda robot, run: run.node("guard").suspend(),
     "guard killed": lambda robot, run: run.node("guard").kill(),
+    "guard and learner killed": lambda robot, run: run.kill_at_once("guard", "learner"),
+    "all nodes killed": lambda robot, run: run.kill_at_once("guard", "learner", "metrics"),
+    "pose freezes": lambda robot, run: robot.inject(stale=True),
     "`tmpi` killed": lambda robot, run: run.popen.kill(),
     **{
         f"{number.name} to the group": lambda robot, run, number=number: run.signal_all(number)

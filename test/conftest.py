@@ -56,6 +56,11 @@ def ros():
 
 
 @pytest.fixture
+def tf(ros):
+    pytest.importorskip("tf2_msgs", reason="needs tf2_msgs, which make test generates")
+
+
+@pytest.fixture
 def probe(ros):
     from support.probe import Probe
 

@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+Points = NDArray[np.complex128]
+"""Each is x + iy."""
 Number = TypeVar("Number", float, Floats)
 
 

@@ -80,3 +80,59 @@ def test_a_signal_to_launch_alone_stops_the_robot(plant, started, number):
     run.wait()
     assert robot.until(robot.is_stopped)
     assert "escalating" not in run.output
+
+
+INCLUDING = """
+from launch import LaunchDescription
+from launch.actions import GroupAction, IncludeLaunchDescription
+from launch_ros.actions import PushRosNamespace, SetParameter, SetRemap
+
+def generate_launch_description():
+    return LaunchDescription([GroupAction([
+        PushRosNamespace("{namespace}"),
+        SetRemap("cmd_vel", "{target}"),
+        SetRemap("/tf", "tf"),
+        SetParameter("enable_stamped_cmd_vel", True),
+        SetParameter("use_sim_time", True),
+        SetParameter("task", "patrol"),
+        IncludeLaunchDescription("{file}", launch_arguments={arguments}),
+    ])])
+"""
+
+
+def include(job, namespace, target, **settings):
+    arguments = [(name, str(value)) for name, value in settings.items()]
+    file = LAUNCH / f"{job}.launch.py"
+    text = INCLUDING.format(namespace=namespace, target=target, file=file, arguments=arguments)
+    Path("outer.launch.py").write_text(text)
+    return Process(["ros2", "launch", "outer.launch.py"])
+
+
+def test_an_including_launch_file_sets_the_namespace_remaps_and_parameters(plant, started, probe):
+    from geometry_msgs.msg import Twist
+
+    robot = plant()
+    Path("path.csv").write_text("x,y\n0,0\n5,0\n")
+    remapped = probe.listen(Twist, f"/{robot.namespace}/cmd_vel_nav")
+    settings = {"controller": "pure_pursuit", "path": "path.csv", "out": "run"}
+    started(include("follow", robot.namespace, "cmd_vel_nav", **settings))
+    probe.call(f"/{robot.namespace}/tmpi/start")
+    probe.until(lambda: any(command.linear.x > 0 for command in remapped))
+    assert robot.furthest() < 0.01
+    assert "use_sim_time: true" in Path("run/config.yaml").read_text()
+
+
+def test_an_included_simulation_cannot_command_the_robot(plant, started):
+    robot = plant()
+    run = include("robot", robot.namespace, robot.topics["cmd_topic"], episodes=1, **HURRIED)
+    assert started(run).wait() == 0
+    assert all(state["command"] == [0, 0] for state in robot.states)
+
+
+def test_when_all_nodes_are_killed_launch_still_stops_the_robot(plant, started):
+    robot = plant()
+    run = started(launch("robot", autostart=True, namespace=robot.namespace))
+    run.until(robot.is_driving)
+    run.kill_at_once("guard", "learner", "metrics")
+    assert run.wait() == 1
+    assert robot.until(robot.is_stopped)

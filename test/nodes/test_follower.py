@@ -8,19 +8,9 @@ import numpy as np
 import pytest
 
 from support.courses import waves
+from support.messages import path_message
 from support.processes import options
 from tmpi_control import load_policy
-
-
-def path_message(points, frame="odom"):
-    from geometry_msgs.msg import PoseStamped
-    from nav_msgs.msg import Path
-
-    message = Path(poses=[PoseStamped() for _ in points])
-    message.header.frame_id = frame
-    for pose, (x, y) in zip(message.poses, points, strict=True):
-        pose.pose.position.x, pose.pose.position.y = float(x), float(y)
-    return message
 
 
 def ends_at(robot, x, y):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from support.messages import path_message
 from support.processes import TMPI, Process, episode_rows, options, unique_name
 
 pytest.importorskip("rosbags", reason="needs the extra 'bags'")
@@ -84,3 +85,27 @@ def test_the_learner_steers_on_a_bag_played_twice_under_sim_time(tmpi, started, 
     assert any(command.linear.x > 0 for command in commands)
     run.signal_all(signal.SIGINT)
     assert run.wait() == 0
+
+
+def test_a_latched_path_is_recorded_once_and_would_be_played_latched(started, plant, probe):
+    from nav_msgs.msg import Path as PathMessage
+    from rosbags.interfaces import QosDurability, QosReliability
+    from rosbags.rosbag2 import Reader
+
+    from tmpi_control.nodes.base import LATCHED
+
+    robot = plant(speedup=2)
+    topic = f"/{robot.namespace}/tmpi/path"
+    probe.node.create_publisher(PathMessage, topic, LATCHED).publish(
+        path_message([(0, 0), (0.3, 0)])
+    )
+    run = robot.tmpi(
+        "follow", "run", controller="pure_pursuit", record=True, autostart=True, timeout=1
+    )
+    assert started(run).wait() == 0
+    with Reader(Path("run/bag")) as reader:
+        connections = {c.topic: c for c in reader.connections}
+    path, odometry = connections[topic], connections[robot.topics["odom_topic"]]
+    assert path.msgcount == 1
+    assert path.ext.offered_qos_profiles[0].durability == QosDurability.TRANSIENT_LOCAL
+    assert odometry.ext.offered_qos_profiles[0].reliability == QosReliability.BEST_EFFORT

@@ -11,6 +11,8 @@ FAULTS_THAT_END_THE_RUN = {
     "learner killed": (lambda run: run.node("learner").kill(), 1),
     "guard killed": (lambda run: run.node("guard").kill(), 1),
     "guard hung": (lambda run: run.node("guard").suspend(), 1),
+    "guard and learner killed": (lambda run: run.kill_at_once("guard", "learner"), 1),
+    "all nodes killed": (lambda run: run.kill_at_once("guard", "learner", "metrics"), 1),
     "metrics killed": (lambda run: run.node("metrics").kill(), 1),
     "supervisor killed": (lambda run: run.popen.kill(), -signal.SIGKILL),
     "SIGINT": (lambda run: run.signal_all(signal.SIGINT), 0),
@@ -51,9 +53,11 @@ def test_the_run_carries_on_after_a_short_hang_of_the_guard(driving):
     assert run.until(robot.is_driving)
 
 
-def test_a_hung_learner_stops_the_robot(driving):
+@pytest.mark.parametrize("hung", [["learner"], ["learner", "guard"]], ids=" and ".join)
+def test_hung_nodes_leave_a_stopped_robot(driving, hung):
     robot, run = driving()
-    run.node("learner").suspend()
+    for node in [run.node(name) for name in hung]:
+        node.suspend()
     assert run.until(robot.is_stopped)
     assert load_policy("run")
 
@@ -63,7 +67,7 @@ def test_a_hung_learner_stops_the_robot(driving):
     [
         ({"silent": True}, {"silent": False}, "no odometry"),
         ({"nan": True}, {"nan": False}, "no odometry"),
-        ({"obstacle": 0.3}, {"obstacle": 3.0}, "an obstacle is in the way"),
+        ({"obstacle": 0.25}, {"obstacle": 3.0}, "an obstacle is in the way"),
     ],
 )
 def test_the_robot_waits_out_a_passing_fault(driving, fault, cure, reason):

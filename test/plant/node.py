@@ -12,11 +12,13 @@ import sys
 import time
 
 import rclpy
-from geometry_msgs.msg import Twist, TwistStamped
+from geometry_msgs.msg import TransformStamped, Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
-from rclpy.qos import qos_profile_sensor_data
+from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 from sensor_msgs.msg import LaserScan
+
+from plant.laser import ranges_to_wall
 
 DEFAULTS = {
     "namespace": "",
@@ -33,7 +35,27 @@ DEFAULTS = {
     "nan": False,
     "frozen": False,
     "obstacle": None,  # The range of everything ahead; None has no laser.
+    "wall": None,  # Or else the x of a wall that a laser sees.
+    "laser": None,  # Its x, y, roll and yaw, which are then on tf_static.
+    "stale": False,  # Whether the pose is frozen while the stamps go on.
+    "map": None,  # The odometry's origin in the map, which is then on tf.
 }
+
+
+def set_stamp(stamp, seconds):
+    stamp.sec, stamp.nanosec = divmod(round(seconds * 1e9), 10**9)
+
+
+def transform_message(parent, child, x, y, yaw, roll=0.0):
+    from tf2_msgs.msg import TFMessage
+
+    link = TransformStamped(child_frame_id=child)
+    link.header.frame_id = parent
+    place, q = link.transform.translation, link.transform.rotation
+    place.x, place.y = float(x), float(y)
+    (c, s), (cr, sr) = ((math.cos(angle / 2), math.sin(angle / 2)) for angle in (yaw, roll))
+    q.x, q.y, q.z, q.w = c * sr, s * sr, s * cr, c * cr
+    return TFMessage(transforms=[link])
 
 
 class Driver(Node):
@@ -46,7 +68,15 @@ class Driver(Node):
         self.latency = None
         qos = 10 if options["reliable"] else qos_profile_sensor_data
         self.odometry = self.create_publisher(Odometry, "odom", qos)
-        if options["obstacle"]:
+        self.reported = None
+        if options["laser"]:
+            x, y, roll, yaw = options["laser"]
+            latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+            message = transform_message("base_footprint", "base_laser", x, y, yaw, roll)
+            self.create_publisher(type(message), "tf_static", latched).publish(message)
+        if options["map"]:
+            self.tf = self.create_publisher(type(transform_message("", "", 0, 0, 0)), "tf", 10)
+        if options["obstacle"] or options["wall"]:
             self.scan = self.create_publisher(LaserScan, "scan", qos_profile_sensor_data)
         if options["listens"]:
             kind = TwistStamped if options["stamped"] else Twist
@@ -87,22 +117,32 @@ class Driver(Node):
         }
         print(json.dumps(state), flush=True)
         self.latency = None
-        if options["obstacle"]:
-            ranges = [options["obstacle"] if k < 10 or k > 350 else math.inf for k in range(360)]
-            scan = LaserScan(angle_increment=math.radians(1), range_min=0.12, ranges=ranges)
-            scan.header.frame_id = "base_scan"
+        if options["map"]:
+            # As AMCL does, it stamps the transform into the future.
+            message = transform_message("map", "odom", *options["map"])
+            set_stamp(message.transforms[0].header.stamp, self.now() + 1)
+            self.tf.publish(message)
+        if options["obstacle"] or options["wall"]:
+            scan = LaserScan(angle_increment=math.radians(1), range_min=0.12, ranges=self.ranges())
+            scan.header.frame_id = "base_laser" if options["laser"] else "base_footprint"
             self.scan.publish(scan)
         if not options["silent"]:
             self.publish_odometry()
 
+    def ranges(self):
+        if obstacle := self.options["obstacle"]:
+            return [obstacle if k < 10 or k > 350 else math.inf for k in range(360)]
+        mounting = self.options["laser"] or (0, 0, 0, 0)
+        return ranges_to_wall(self.options["wall"], self.robot.true_pose(), mounting).tolist()
+
     def publish_odometry(self):
-        x, y, yaw = self.robot.odometry()
+        if not (self.options["stale"] and self.reported):
+            self.reported = self.robot.odometry()
+        x, y, yaw = self.reported
         x0, y0, yaw0 = self.options["frame"]
         message = Odometry(child_frame_id="base_footprint")
         message.header.frame_id = "odom"
-        message.header.stamp.sec, message.header.stamp.nanosec = divmod(
-            round(self.now() * 1e9), 10**9
-        )
+        set_stamp(message.header.stamp, self.now())
         position, orientation = message.pose.pose.position, message.pose.pose.orientation
         position.x = (
             math.nan if self.options["nan"] else x0 + x * math.cos(yaw0) - y * math.sin(yaw0)

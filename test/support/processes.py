@@ -88,6 +88,13 @@ class Process:
 
         return self.until(find)
 
+    def kill_at_once(self, *names):
+        nodes = [self.node(name) for name in names]
+        for node in nodes:
+            node.suspend()
+        for node in nodes:
+            node.kill()
+
     def signal_all(self, number):
         os.killpg(self.popen.pid, number)
 
@@ -141,10 +148,12 @@ class Plant(Process):
         self._states += [json.loads(line) for line in new if line.startswith("{")]
         return self._states
 
-    def tmpi(self, job, out, prefix=(), stdin=subprocess.DEVNULL, **settings):
+    def tmpi(self, job, out, prefix=(), stdin=subprocess.DEVNULL, env=None, **settings):
         """Start `tmpi robot` or `tmpi follow` on this robot."""
         settings = {"out": out, "namespace": f"{self.namespace}/tmpi", **self.topics, **settings}
-        return Process([*prefix, *TMPI, job, *options(**settings)], stdin=stdin)
+        return Process(
+            [*prefix, *TMPI, job, *options(**settings)], stdin=stdin, env=env and os.environ | env
+        )
 
     def inject(self, **fault):
         self.popen.stdin.write(json.dumps(fault) + "\n")

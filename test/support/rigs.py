@@ -56,10 +56,10 @@ class OwnSimulator(AbstractContextManager):
 class Rig:
     """A loop, its driver and a robot. Tests replace `sense` and `act` to inject faults."""
 
-    def __init__(self, settings, loop, robot, on_jump=None):
+    def __init__(self, settings, loop, robot, arena=None):
         self.settings, self.loop, self.robot = settings, loop, robot
         self.halts, self.track = [], []
-        self.driver = Driver(settings, loop, self.halts.append, on_jump)
+        self.driver = Driver(settings, loop, self.halts.append, arena)
         self.sense = lambda time, pose: (time + 1, pose)
         self.act = lambda command: command
 
@@ -91,8 +91,8 @@ def learning_rig(robot, exercise=True, **given):
     loop = episodes = LearningLoop(learner, results.append, course=arena)
     if exercise and settings.algorithm == "tmpi_pooled":
         loop = ExerciseFirst(settings, episodes, arena, learner.learn_afresh, run_now)
-    rig = Rig(settings, loop, robot, arena.follow_jump)
-    rig.results, rig.learner, rig.episodes = results, learner, episodes
+    rig = Rig(settings, loop, robot, arena)
+    rig.results, rig.learner, rig.episodes, rig.arena = results, learner, episodes, arena
     return rig
 
 

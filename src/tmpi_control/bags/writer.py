@@ -7,7 +7,7 @@ import time
 from collections import Counter
 from math import inf
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, NamedTuple, cast
 
 import yaml
 from mcap.data_stream import RecordBuilder
@@ -18,6 +18,33 @@ from tmpi_control.bags.wire import standard_types
 from tmpi_control.runs.files import replace_file, writing
 
 _FLUSH_EVERY_S = 0.25
+_DEPTH = 10
+
+
+class Offer(NamedTuple):
+    """What a publisher's QoS promises. A player offers the same."""
+
+    reliable: bool
+    latched: bool
+
+
+def _qos_text(offers: list[Offer]) -> str:
+    """Return the profiles with the numbers of rmw's enums, as in version 5 of metadata.yaml."""
+    profiles = [
+        {
+            "history": 1,
+            "depth": _DEPTH,
+            "reliability": 1 if reliable else 2,
+            "durability": 1 if latched else 2,
+            "deadline": {"sec": 0, "nsec": 0},
+            "lifespan": {"sec": 0, "nsec": 0},
+            "liveliness": 1,
+            "liveliness_lease_duration": {"sec": 0, "nsec": 0},
+            "avoid_ros_namespace_conventions": False,
+        }
+        for reliable, latched in offers
+    ]
+    return yaml.safe_dump(profiles, sort_keys=False) if profiles else ""
 
 
 def _ending_without_index() -> bytes:
@@ -56,6 +83,9 @@ class BagWriter:
         self._spool = _Spool()
         self._writer = Writer(cast("IO[bytes]", self._spool))
         self._writer.start(profile="ros2")
+        self.offers: dict[tuple[str, str], list[Offer]] = {}
+        """By topic and type; to be set before the first message."""
+        self._qos: dict[tuple[str, str], str] = {}
         self._channels: dict[tuple[str, str], int] = {}
         self._counts: Counter[tuple[str, str]] = Counter()
         self._first_ns = self._last_ns = 0
@@ -68,8 +98,9 @@ class BagWriter:
         if key not in self._channels:
             definition = standard_types().generate_msgdef(message_type, ros_version=2)[0]
             schema = self._writer.register_schema(message_type, "ros2msg", definition.encode())
+            self._qos[key] = _qos_text(self.offers.get(key, []))
             self._channels[key] = self._writer.register_channel(
-                topic, "cdr", schema, {"offered_qos_profiles": ""}
+                topic, "cdr", schema, {"offered_qos_profiles": self._qos[key]}
             )
         self._last_ns = max(received_ns, self._last_ns)  # Without an index, readers need order.
         self._first_ns = self._first_ns or self._last_ns
@@ -110,7 +141,7 @@ class BagWriter:
                     "name": topic,
                     "type": message_type,
                     "serialization_format": "cdr",
-                    "offered_qos_profiles": "",
+                    "offered_qos_profiles": self._qos[topic, message_type],
                 },
                 "message_count": count,
             }

@@ -8,7 +8,9 @@ from math import inf
 from typing import Protocol
 
 from tmpi_control.errors import RunError
-from tmpi_control.geometry import STOP, Command, Pose
+from tmpi_control.geometry import STOP, Command, Pose, distance_between
+from tmpi_control.safety.arena import Arena
+from tmpi_control.safety.blindness import Blindness
 from tmpi_control.safety.obedience import Obedience
 from tmpi_control.safety.odometry import Odometry, Reading
 from tmpi_control.settings import Settings
@@ -40,15 +42,16 @@ class Driver:
         settings: Settings,
         loop: Loop,
         halt: Callable[[str], None],
-        on_jump: Callable[[Pose, Pose], None] | None = None,
+        arena: Arena | None = None,
     ) -> None:
-        """`halt` must stop the robot until the user starts it; a jump does, without `on_jump`."""
+        """`halt` must stop the robot until the user starts it; a jump does, without an arena."""
         self._settings = settings
         self._loop = loop
         self._halt = halt
-        self._on_jump = on_jump
+        self._arena = arena
         self._odometry = Odometry(settings)
         self._obedience = Obedience(settings.max_delay)
+        self._blindness = Blindness(settings.max_delay)
         self._command = STOP
         self._held = False
         self._has_driven = False
@@ -64,6 +67,11 @@ class Driver:
             self.trouble = ""
         self._held = bool(reason)
 
+    def try_again(self, reason: str) -> None:
+        """Break off any motion, and carry on after a rest."""
+        if self._command != STOP:
+            self._break_off(reason)
+
     def allow_speed(self, speed: float) -> None:
         """Expect the robot to go this fast, so that it is not taken for a jump of the odometry."""
         self._odometry.top_speed = max(self._odometry.top_speed, speed)
@@ -76,11 +84,26 @@ class Driver:
         self._time = reading.time
         if reading.fault and self._has_driven:
             self._recover(reading)
+        self._blindness.see(reading.time, pose, self._command, self._odometry.noise)
         if self._held:
             self._rest()
         elif self._is_step_due():
             self._step(reading.time, pose)
+        if self._command.speed and self._is_blind():
+            reason = "the robot does not move, or its odometry is frozen"
+            self._break_off(reason)
+            self._blindness.forgive()
+            self._stop_until_started(reason)
         return self._command
+
+    def _is_blind(self) -> bool:
+        blindness = self._blindness
+        if blindness.is_too_long or not self._arena:
+            return blindness.is_too_long
+        next_way = abs(self._command.speed) * self._odometry.period
+        return blindness.travel + next_way > self._arena.room_ahead(
+            blindness.seen_at, blindness.turn
+        )
 
     def _is_step_due(self) -> bool:
         # The message nearest to the due time is the one to act on, even if it comes a little early.
@@ -89,7 +112,10 @@ class Driver:
 
     def _step(self, time: float, pose: Pose) -> None:
         self._last_step, self._has_driven, self.trouble = time, True, ""
-        if refusal := self._obedience.check(time, pose, self._loop.commands):
+        noise = self._odometry.noise
+        if self._arena:
+            self._arena.noise = noise.position
+        if refusal := self._obedience.check(time, pose, self._loop.commands, noise):
             self._refused(f"{refusal}: is it stuck, switched off, or overridden?")
         else:
             self._command = self._loop.step(time, pose)
@@ -110,10 +136,17 @@ class Driver:
                 f"{reading.fault}, in which the pose changed so much that the robot's place is "
                 "unknown. Check where it stands, and begin again; learning can be resumed"
             )
-        if reading.jumped_from and self._on_jump:
-            self._on_jump(reading.jumped_from, reading.pose)
-        elif reading.jumped_from:
+        if not reading.jumped_from or self._has_caught_up(reading.jumped_from, reading.pose):
+            return
+        if self._arena:
+            self._arena.follow_jump(reading.jumped_from, reading.pose)
+        else:
             self._stop_until_started(f"{reading.fault}, so the path may no longer be where it was")
+
+    def _has_caught_up(self, before: Pose, after: Pose) -> bool:
+        """Tell whether a jump is that of a frozen pose to where the robot has gone meanwhile."""
+        blindness = self._blindness
+        return blindness.is_frozen and distance_between(before, after) < 1.2 * blindness.travel
 
     def _stop_until_started(self, reason: str) -> None:
         self._held = True

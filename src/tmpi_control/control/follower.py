@@ -38,6 +38,8 @@ class Follower:
         """May be replaced at any time, from any thread."""
         self.speed = settings.speed
         """The ceiling, which may be changed at any time."""
+        self.advised_speed = inf
+        """A passing limit, as near an obstacle."""
         self.commands = command_memory(settings.step)
         self.goal: Goal | None = None
         self._settings, self._controller, self._on_step = settings, controller, on_step
@@ -69,6 +71,10 @@ class Follower:
         if self.goal:
             self.goal.resume()
 
+    def was_overridden(self) -> None:
+        """Learn nothing from the motion up to now: the robot was not given our commands."""
+        self._cutter.discard()
+
     def step(self, time: float, pose: Pose) -> Command:
         """Take the pose at the next step, and return the command."""
         goal, command = self.goal, STOP
@@ -91,7 +97,9 @@ class Follower:
         self._predictor.model = estimate.model
         now = self._predictor.update(time, pose, self.commands)
         self._wariness.update(time, now, estimate)
-        ceiling = Command(min(self.speed, self._wariness.speed), self._settings.max_turn_rate)
+        ceiling = Command(
+            min(self.speed, self.advised_speed, self._wariness.speed), self._settings.max_turn_rate
+        )
         sources = estimate, ceiling, goal.standstill.least_creep, self._wariness.share
         if sources != self._limits_from:
             self._limits_from, self._limits = sources, Limits.of(*sources)

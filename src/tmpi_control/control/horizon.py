@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tmpi_control.geometry import Command, Floats, chord_ratio
-from tmpi_control.paths.stretch import Points
+from tmpi_control.geometry import Command, Floats, Points, chord_ratio
 from tmpi_control.vehicle.lag import lag_matrix
 from tmpi_control.vehicle.limits import Limits
 from tmpi_control.vehicle.model import Axis, VehicleModel

@@ -5,17 +5,24 @@ from __future__ import annotations
 import os
 import secrets
 import shutil
+import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
+from posixpath import join
 from typing import NamedTuple
 
 from tmpi_control.errors import InputError, needs_extra
-from tmpi_control.launching.environment import SUPERVISOR_PID, node_environment
+from tmpi_control.launching.environment import (
+    HOME_NAMESPACE,
+    ROBOT_NAMESPACE,
+    SUPERVISOR_PID,
+    node_environment,
+)
 from tmpi_control.runs.folder import RunFolder
 from tmpi_control.runs.prepare import prepare
-from tmpi_control.settings import Job, Settings
+from tmpi_control.settings import SETTINGS, Job, Settings
 from tmpi_control.settings.config_file import shipped_file
 from tmpi_control.signals import ENDING_SIGNALS
 
@@ -28,6 +35,19 @@ class Process(NamedTuple):
     essential: bool = True
 
 
+def _namespaces(settings: Settings, pushed: str) -> tuple[str, str]:
+    """Return the namespace of the nodes, and that of the robot's relative topics."""
+    chosen = settings.namespace.lstrip("/")
+    # A launch file that pushes its argument `namespace` hands that to us too.
+    if pushed.endswith(f"/{chosen}"):
+        chosen = ""
+    if settings.sim:
+        return (join(pushed, chosen or f"tmpi_sim_{secrets.token_hex(3)}"),) * 2
+    if chosen in ("", HOME_NAMESPACE):
+        return join(pushed, HOME_NAMESPACE), pushed
+    return (join(pushed, chosen),) * 2
+
+
 @dataclass(frozen=True)
 class RunPlan:
     """A checked run with its folder made, ready to start."""
@@ -36,19 +56,21 @@ class RunPlan:
     settings: Settings
     folder: RunFolder
     namespace: str
+    robot_namespace: str
 
     @classmethod
-    def make(cls, job: Job, given: Mapping[str, object]) -> RunPlan:
-        """Check everything, and only then create the run folder."""
+    def make(cls, job: Job, given: Mapping[str, object], pushed: str = "") -> RunPlan:
+        """Check everything, and only then create the run folder. All goes under `pushed`."""
         settings = prepare(job, given)
         if settings.record:
             with needs_extra("bags"):
                 import_module("tmpi_control.bags.writer")
         if settings.rviz and not shutil.which("rviz2"):
             raise InputError("setting 'rviz': rviz2 is not installed")
-        default = f"tmpi_sim_{secrets.token_hex(3)}" if settings.sim else "tmpi"
-        namespace = "/" + (settings.namespace or default).lstrip("/")
-        return cls(job, settings, RunFolder.create(job, settings), namespace)
+        namespaces = _namespaces(
+            settings, join("/", SETTINGS["namespace"].parse(pushed.strip("/")))
+        )
+        return cls(job, settings, RunFolder.create(job, settings), *namespaces)
 
     @property
     def controller(self) -> str:
@@ -58,7 +80,8 @@ class RunPlan:
     @property
     def environment(self) -> dict[str, str]:
         """The variables to add for every process."""
-        return {**node_environment(simulated=self.settings.sim), SUPERVISOR_PID: str(os.getpid())}
+        ours = {SUPERVISOR_PID: str(os.getpid()), ROBOT_NAMESPACE: self.robot_namespace}
+        return node_environment(simulated=self.settings.sim) | ours
 
     @property
     def processes(self) -> list[Process]:
@@ -100,6 +123,14 @@ class RunPlan:
                 f"A simulation on this host; its topics and services are under {self.namespace}."
             )
         return lines
+
+    def stop_abandoned_robot(self, statuses: Mapping[str, int], guard: Sequence[str]) -> None:
+        """Run the brake, with the guard's command line, if it died with its last stand-in."""
+        killed = {name for name, s in statuses.items() if s < 0 and -s not in ENDING_SIGNALS}
+        if {"guard", "metrics"} <= killed and not self.settings.sim:
+            command = list(guard)
+            command[command.index("guard")] = "brake"
+            subprocess.run(command, env=os.environ | self.environment, stdin=subprocess.DEVNULL)
 
     def failure(self, name: str, status: int, *, ending: bool) -> str:
         """Return what is wrong with a node's exit, if anything; `ending` is whether we asked."""

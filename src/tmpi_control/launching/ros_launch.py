@@ -60,14 +60,21 @@ def _given(job: Job, context: LaunchContext) -> dict[str, str]:
     )
     names = [name for name in (*SETTINGS, *typed) if not name.startswith("launch-prefix")]
     given = {name: values[name] for name in names if values.get(name)}
+    shared: dict[str, Any] = dict(
+        entry for entry in values.get("global_params", ()) if isinstance(entry, tuple)
+    )
+    # Of the parameters for all nodes only this one means the same to all; `autostart` does not.
+    if "use_sim_time" in shared and "use_sim_time" not in read_given(job, given):
+        given["use_sim_time"] = shared["use_sim_time"]
     if job == "follow" and not {"path", "keep_running"} & read_given(job, given).keys():
         given["keep_running"] = "true"
     return given
 
 
 def _start(job: Job, context: LaunchContext) -> list[Any]:
+    pushed = context.launch_configurations.get("ros_namespace", "")
     try:
-        plan = RunPlan.make(job, _given(job, context))
+        plan = RunPlan.make(job, _given(job, context), pushed)
     except InputError as error:
         if not _is_launched_directly(job):
             raise
@@ -76,6 +83,7 @@ def _start(job: Job, context: LaunchContext) -> list[Any]:
         os._exit(error.exit_status)
     running = {process.name for process in plan.processes}
     failures: list[str] = []
+    exits: dict[str, Any] = {}
 
     def on_exit(process: Process, event: Any, context: LaunchContext) -> list[Any]:
         running.discard(process.name)
@@ -83,6 +91,10 @@ def _start(job: Job, context: LaunchContext) -> list[Any]:
             failure := plan.failure(process.name, event.returncode, ending=context.is_shutdown)
         ):
             failures.append(failure)
+        exits[process.name] = event
+        if "guard" in exits and not running:
+            statuses = {name: each.returncode for name, each in exits.items()}
+            plan.stop_abandoned_robot(statuses, exits["guard"].cmd)
         if failures and not running:
             with suppress(RunError):
                 complete_episodes(plan.folder)

@@ -9,8 +9,9 @@ import sys
 import termios
 import time
 import tty
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
+from typing import cast
 
 from tmpi_control.analysis.progress import say
 from tmpi_control.errors import RunError
@@ -24,13 +25,13 @@ _GRACE_S = 5.0
 _REPORT_GRACE_S = 120.0
 
 
-def supervise(plan: RunPlan, end_requested: EndRequest) -> None:
+def supervise(plan: RunPlan, end_requested: EndRequest, for_ros: Sequence[str] = ()) -> None:
     """Run the nodes until one ends or a signal comes; raise RunError if any failed."""
     has_keys = plan.job != "learn" and sys.stdin.isatty() and _is_in_foreground()
     say(*plan.introduction())
     if has_keys:
         say(f"Press {START_KEY} to start, any other key to stop, Ctrl-C to end.")
-    children = {p.name: _start(plan, p, has_keys=has_keys) for p in plan.processes}
+    children = {p.name: _start(plan, p, for_ros, has_keys=has_keys) for p in plan.processes}
     essential = {p.name: children[p.name] for p in plan.processes if p.essential}
     try:
         with _single_keys() if has_keys else nullcontext():
@@ -40,6 +41,9 @@ def supervise(plan: RunPlan, end_requested: EndRequest) -> None:
         ended_first = [name for name, child in essential.items() if child.poll() is not None]
     finally:
         _end(children)
+    if guard := children.get("guard"):
+        statuses = {name: child.returncode for name, child in children.items()}
+        plan.stop_abandoned_robot(statuses, cast("list[str]", guard.args))
     failures = [
         plan.failure(
             name, essential[name].returncode, ending=bool(end_requested) or name not in ended_first
@@ -52,7 +56,9 @@ def supervise(plan: RunPlan, end_requested: EndRequest) -> None:
         raise RunError(next(filter(None, failures)))
 
 
-def _start(plan: RunPlan, process: Process, *, has_keys: bool) -> subprocess.Popen[bytes]:
+def _start(
+    plan: RunPlan, process: Process, for_ros: Sequence[str], *, has_keys: bool
+) -> subprocess.Popen[bytes]:
     takes_keys = has_keys and process.name == "guard"
     ros_arguments = [
         "--ros-args",
@@ -60,6 +66,7 @@ def _start(plan: RunPlan, process: Process, *, has_keys: bool) -> subprocess.Pop
         f"__ns:={plan.namespace}",
         "--params-file",
         str(plan.folder.config),
+        *for_ros,
     ]
     return subprocess.Popen(
         process.command + ros_arguments,

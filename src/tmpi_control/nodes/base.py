@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from posixpath import join
 from typing import Any
 
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
@@ -14,15 +16,23 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from std_srvs.srv import Trigger
 
 from tmpi_control.errors import InputError
-from tmpi_control.settings import Job, Settings, resolve, settings_of
+from tmpi_control.launching.environment import HOME_NAMESPACE, SUPERVISOR_PID, robot_namespace
+from tmpi_control.settings import SETTINGS, Job, Settings, resolve, settings_of
 from tmpi_control.settings.declaration import as_plain
-from tmpi_control.settings.resolve import parse_values
+from tmpi_control.settings.resolve import looks_like_setting, parse_values
 
 # Best effort hears reliable publishers too, and a depth of one never serves an old message.
 LATEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 EVERY_RECENT = QoSProfile(depth=50, reliability=ReliabilityPolicy.BEST_EFFORT)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 EVERY_EPISODE = QoSProfile(depth=200, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+
+
+def _is_meant_for_us(parameter: str, job: Job) -> bool:
+    """Tell a setting from a parameter that a launch file gives all nodes."""
+    if os.environ.get(SUPERVISOR_PID):  # The run's settings are checked, and all are given.
+        return parameter != "config" and parameter in SETTINGS and job in SETTINGS[parameter].jobs
+    return looks_like_setting(parameter)
 
 
 class TmpiNode(Node):
@@ -34,19 +44,19 @@ class TmpiNode(Node):
 
     def __init__(self, name: str, job: Job) -> None:
         # A simulation started by hand must not land on a real robot's topics either.
-        namespace = "tmpi_sim" if job == "learn" else "tmpi"
+        namespace = "tmpi_sim" if job == "learn" else HOME_NAMESPACE
         super().__init__(
             name, namespace=namespace, automatically_declare_parameters_from_overrides=True
         )
         self.job = job
         self.finished = False
-        given = {name: p.value for name, p in self.get_parameters_by_prefix("").items()}
-        given.pop("start_type_description_service", None)
+        parameters = self.get_parameters_by_prefix("")
+        given = {name: p.value for name, p in parameters.items() if _is_meant_for_us(name, job)}
         self.settings = self.settings_from(given)
         for setting in settings_of(job):
             if setting.name == "use_sim_time":  # rclpy declares this one itself.
                 continue
-            if setting.name in given:
+            if setting.name in parameters:
                 self.undeclare_parameter(setting.name)
             descriptor = ParameterDescriptor(
                 description=setting.description,
@@ -88,13 +98,22 @@ class TmpiNode(Node):
         return resolve(self.job, **given)
 
     def robot_topic(self, name: str) -> str:
-        """Return the full name of one of the robot's topics: in a simulation, one of our own."""
-        name = name.lstrip("/") if self.settings.sim else name
-        if name.startswith("/"):
-            return name
-        # A real robot's `odom` is not inside our default namespace.
-        inside = self.settings.sim or self.get_namespace() != "/tmpi"
-        return f"{self.get_namespace().rstrip('/') if inside else ''}/{name}"
+        """Return the full name, before remapping, of one of the robot's topics."""
+        ours = self.get_namespace()
+        if not self.settings.sim:
+            return join(robot_namespace(ours), name)
+        # Whatever it is called or remapped to, a simulation's topic stays in our namespace.
+        for topic in (join(ours, name.lstrip("/")), join(ours, "simulated", name.lstrip("/"))):
+            if self.resolve_topic_name(topic).startswith(join(ours, "")):
+                return topic
+        raise InputError(f"a simulation cannot have {name} remapped out of {ours}")
+
+    def distinct(self, topics: Iterable[str]) -> list[str]:
+        """Return the topics, less those that are the same as an earlier one once remapped."""
+        firsts: dict[str, str] = {}
+        for topic in topics:
+            firsts.setdefault(self.resolve_topic_name(topic), topic)
+        return list(firsts.values())
 
     def every(self, period: float, callback: Callable[[], None]) -> None:
         """Call back on the steady clock, which runs even under use_sim_time with no /clock."""

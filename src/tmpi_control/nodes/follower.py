@@ -8,7 +8,8 @@ from threading import Semaphore
 
 import numpy as np
 from nav_msgs.msg import Path as PathMessage
-from std_msgs.msg import Float64
+from rclpy.serialization import deserialize_message
+from std_msgs.msg import Float64, String
 
 from tmpi_control.analysis.figures import describe_response, response_figures
 from tmpi_control.control.follower import Follower
@@ -19,10 +20,12 @@ from tmpi_control.learning.planned_policy import PlannedPolicy
 from tmpi_control.nodes import messages
 from tmpi_control.nodes.base import LATCHED
 from tmpi_control.nodes.guarded import GuardedController
+from tmpi_control.nodes.latched import MatchingSubscription
 from tmpi_control.paths.files import read_path
 from tmpi_control.paths.path import Path
 from tmpi_control.runs.following import GrowingPolicy, policy_to_follow
 from tmpi_control.runs.tracking_log import TrackingLog
+from tmpi_control.safety.guard import Needs
 from tmpi_control.settings import Job
 from tmpi_control.vehicle.drives import Drive
 
@@ -49,16 +52,15 @@ class FollowerNode(GuardedController):
             settings, *steering_for(settings, policy), self._on_step, self._on_drive
         )
         self._errors = self.create_publisher(Float64, "cross_track_error", 10)
-        self._ceiling = Float64(data=settings.speed)
-        self._ceilings = self.create_publisher(Float64, "ceiling", LATCHED)
-        self._ceilings.publish(self._ceiling)
+        self._needs = Needs(settings.speed)
+        self._needs_out = self.create_publisher(String, "needs", LATCHED)
         self._topic = self.robot_topic(settings.path_topic)
         self._unread: PathMessage | None = None
         self._refusal = ""
-        # Only a latched subscription gets a path sent before we came, and it hears no other kind.
-        # Such a path is older than a file that was named just now.
-        for qos in (1,) if settings.path else (LATCHED, 1):
-            self.create_subscription(PathMessage, self._topic, self._on_path, qos)
+        # A path that was latched before we came is older than a file that was named just now.
+        self._paths = MatchingSubscription(
+            self, PathMessage, self._topic, self._on_path, wants_old=not settings.path
+        )
         if settings.path:
             self._follow(read_path(pathlib.Path(settings.path)))
         self.drive(self._follower)
@@ -66,21 +68,32 @@ class FollowerNode(GuardedController):
     def adjust(self, name: str, value: float) -> None:
         """Take a new ceiling on the speed."""
         self._follower.speed = value
-        self._share_ceiling()
+        self._share_needs()
 
-    def _share_ceiling(self) -> None:
+    def _share_needs(self) -> None:
         """Tell the guard. A lowered ceiling holds for it only once the robot has braked to it."""
         speed, commands = self._follower.speed, self._follower.commands
-        if speed == self._ceiling.data:
-            return
         since = commands[-1][0] - self.settings.max_delay if commands else 0.0
-        if speed > self._ceiling.data or all(v <= speed for sent, v, _ in commands if sent > since):
-            self._ceiling.data = speed
-            self._ceilings.publish(self._ceiling)
+        if speed < self._needs.speed and any(abs(v) > speed for at, v, _ in commands if at > since):
+            speed = self._needs.speed
+        needs = Needs(speed, self._follower.estimate.model.time_to_obey(speed))
+        if needs != self._needs:
+            self._needs = needs
+            self._needs_out.publish(messages.pack(needs))
             self.driver.allow_speed(speed)
 
-    def _on_path(self, message: PathMessage) -> None:
-        self._unread = message
+    def on_guard(self) -> None:
+        """Slow down as advised. Before an obstacle keep trying, since another move may be free."""
+        super().on_guard()
+        state = self.guard.state
+        self._follower.advised_speed = state.advised_speed
+        if state.has_slowed:
+            self._follower.was_overridden()
+        if state.obstacle:
+            self.driver.try_again(state.obstacle)
+
+    def _on_path(self, data: bytes) -> None:
+        self._unread = deserialize_message(data, PathMessage)
         self._read_path()
 
     def _read_path(self) -> None:
@@ -131,14 +144,16 @@ class FollowerNode(GuardedController):
 
     def report(self, hindrance: str) -> None:
         """Report why the robot stands, and end with the path unless told to keep running."""
+        self._paths.match()
         self._read_path()
-        self._share_ceiling()
+        self._share_needs()
         goal, keep_running = self._follower.goal, self.settings.keep_running
         if self._failure and not keep_running:
             raise RunError(self._failure)
         activity = "at the end of the path"
         if goal and not goal.result:
             activity = f"following, {ceil(max(goal.remaining, 0.01))} m to go"
-        missing = "" if goal else f"no path on {self._topic}"
+            hindrance = hindrance or self.guard.state.obstacle
+        missing = "" if goal else f"no path on {self.resolve_topic_name(self._topic)}"
         self.status.report(activity, self._refusal or hindrance or self._failure or missing)
         self.finished = self._follower.done and not keep_running

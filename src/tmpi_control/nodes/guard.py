@@ -5,24 +5,20 @@ from __future__ import annotations
 import os
 import select
 import sys
-from contextlib import suppress
 from dataclasses import replace
 from math import isfinite
 
-from diagnostic_msgs.msg import DiagnosticStatus
 from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
-from sensor_msgs.msg import LaserScan
-from std_msgs.msg import Float64, String
+from std_msgs.msg import String
 
-from tmpi_control.errors import InputError
 from tmpi_control.launching.environment import HAS_KEYS, START_KEY
 from tmpi_control.nodes import messages
 from tmpi_control.nodes.base import EVERY_RECENT, LATCHED, LATEST, TmpiNode, steady_now
-from tmpi_control.nodes.robot_link import RobotLink
-from tmpi_control.safety.guard import Guard
-from tmpi_control.safety.obstacles import sees_obstacle
-from tmpi_control.settings import SETTINGS, Job
+from tmpi_control.nodes.robot_link import RobotClock, RobotLink
+from tmpi_control.nodes.scans import ScanListener
+from tmpi_control.safety.guard import Guard, GuardState, Needs
+from tmpi_control.settings import Job
 
 _TICKS_PER_HEARTBEAT = 2
 _TICKS_PER_SURVEY = 5
@@ -35,39 +31,26 @@ class GuardNode(TmpiNode):
         super().__init__(name, job)
         odom_topic = self.robot_topic(self.settings.odom_topic)
         self._link = RobotLink(self, self._watch_for_others)
-        self._guard = Guard(
-            replace(self.settings, odom_topic=odom_topic, cmd_topic=self._link.topic)
-        )
-        self._state = DiagnosticStatus(name="tmpi_control: guard")
-        self._state_out = self.create_publisher(DiagnosticStatus, "guard", LATCHED)
+        named = {"odom_topic": self.resolve_topic_name(odom_topic), "cmd_topic": self._link.name}
+        self._guard = Guard(replace(self.settings, **named), may_slow=job == "follow")
+        self._state = GuardState()
+        self._state_out = self.create_publisher(String, "guard", LATCHED)
+        self._our_topics = [self.resolve_topic_name(name) for name in ("cmd_request", "guard")]
         self._ticks = 0
         self._last_stamp = 0
         self._has_keys = bool(os.environ.get(HAS_KEYS))
-        self._scan_topics = self._likely_scan_topics(odom_topic)
-        self._guard.expects_scan = bool(self.settings.scan_topic and self._scan_topics)
+        self._scans = ScanListener(self, self._guard, self._on_scan)
         self.create_subscription(Odometry, odom_topic, self._on_odometry, LATEST)
         self.create_subscription(Twist, "cmd_request", self._on_request, LATEST)
         self.create_subscription(String, "halt", lambda m: self._guard.stop(m.data), 1)
-        if job == "follow":
-            self.create_subscription(Float64, "ceiling", self._on_ceiling, LATCHED)
-        for topic in self._scan_topics:
-            self.create_subscription(LaserScan, topic, self._on_scan, LATEST)
+        self.create_subscription(String, "needs", self._on_needs, LATCHED)
         self.offer("start", self._start)
         self.offer("stop", self._stop)
         self._survey()
 
-    def _likely_scan_topics(self, odom_topic: str) -> list[str]:
-        named = self.settings.scan_topic
-        if named:
-            return [] if named.lower() == "none" else [self.robot_topic(named)]
-        if self.settings.sim:
-            return []
-        parts = odom_topic.split("/")
-        return ["/".join([*parts[:end], "scan"]) for end in range(1, len(parts))]
-
     def _survey(self) -> None:
         self._guard.link_problem = self._link.connect()
-        self._guard.expects_scan |= any(map(self.count_publishers, self._scan_topics))
+        self._scans.survey()
 
     def _watch_for_others(self, command_type: type) -> None:
         def on_command(message: Twist | TwistStamped) -> None:
@@ -78,34 +61,23 @@ class GuardNode(TmpiNode):
     def _on_odometry(self, message: Odometry) -> None:
         stamp = messages.stamp_to_ns(message.header.stamp)
         is_new = stamp != self._last_stamp or not stamp
-        if is_new and isfinite(sum(messages.odometry_to_pose(message))):
-            self._last_stamp = stamp
-            self._link.set_clock(message)
-            self._guard.saw_odometry(steady_now())
+        if is_new and isfinite(sum(pose := messages.odometry_to_pose(message))):
+            self._last_stamp, self._scans.base_frame = stamp, message.child_frame_id
+            self._link.set_clock(RobotClock(stamp, message.child_frame_id))
+            self._guard.saw_odometry(steady_now(), pose)
 
     def _on_request(self, message: Twist) -> None:
-        if max(map(self.count_publishers, ("cmd_request", "guard"))) > 1:
+        if max(map(self.count_publishers, self._our_topics)) > 1:
             # Its commands, and its user's start, would reach this robot too.
             self._guard.stop(f"another run uses the namespace {self.get_namespace()}")
         self._guard.request(steady_now(), messages.twist_to_command(message))
         self._send()
 
-    def _on_ceiling(self, message: Float64) -> None:
-        with suppress(InputError):
-            self._guard.speed = SETTINGS["speed"].parse(message.data)
-            self.settings = replace(self.settings, speed=self._guard.speed)
+    def _on_needs(self, message: String) -> None:
+        [self._guard.needs] = messages.unpack(message, Needs)
 
-    def _on_scan(self, scan: LaserScan) -> None:
-        obstacle = sees_obstacle(
-            self.settings,
-            scan.ranges,
-            angle_min=scan.angle_min,
-            angle_increment=scan.angle_increment,
-            range_min=scan.range_min,
-            frame=scan.header.frame_id,
-        )
-        self._guard.saw_scan(steady_now(), obstacle=obstacle)
-        if obstacle:
+    def _on_scan(self) -> None:
+        if self._guard.must_yield:
             self._send()
 
     def _start(self) -> str:
@@ -120,7 +92,15 @@ class GuardNode(TmpiNode):
 
     def _send(self) -> None:
         if (command := self._guard.output(steady_now())) is not None:
+            # Whoever must stand in for us has to know before the robot moves.
+            if self._guard.is_driving and not self._state.is_driving:
+                self._tell()
             self._link.send(command)
+
+    def _tell(self) -> None:
+        self._state = self._guard.state(steady_now())
+        self._guard.has_slowed = False
+        self._state_out.publish(messages.pack(self._state, self._link.clock))
 
     def _read_keys(self) -> None:
         if self._has_keys and select.select([sys.stdin], [], [], 0)[0]:
@@ -134,16 +114,19 @@ class GuardNode(TmpiNode):
     def tick(self) -> None:
         """Brake if anything is wrong, and tell the controller how things stand."""
         self._read_keys()
-        if hindrance := self._guard.hindrance(steady_now()):
+        if self._guard.hindrance(steady_now()):
             self._send()
         self._ticks += 1
-        if hindrance != self._state.message or self._ticks % _TICKS_PER_HEARTBEAT == 0:
-            self._state.message = hindrance
-            self._state.level = DiagnosticStatus.WARN if hindrance else DiagnosticStatus.OK
-            self._state_out.publish(self._state)
+        is_due = self._ticks % _TICKS_PER_HEARTBEAT == 0
+        if is_due or self._guard.state(steady_now()) != self._state:
+            self._tell()
         if self._ticks % _TICKS_PER_SURVEY == 0:
             self._survey()
 
     def close(self) -> None:
         """Leave the robot standing."""
-        self._link.stop_for_good()
+        if self._guard.is_driving:
+            self._link.stop_for_good()
+        self._guard.stop("the run has ended")
+        self._guard.is_driving = False
+        self._tell()

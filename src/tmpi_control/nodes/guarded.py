@@ -9,25 +9,22 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from diagnostic_msgs.msg import DiagnosticStatus
 from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry
 from std_msgs.msg import String
 
 from tmpi_control.control.driver import THREAD_SWITCH_S, Driver, Loop
 from tmpi_control.errors import RunError
-from tmpi_control.geometry import STOP, Pose
 from tmpi_control.launching.environment import HAS_KEYS, START_KEY
 from tmpi_control.nodes import messages
-from tmpi_control.nodes.base import LATCHED, LATEST, steady_now
+from tmpi_control.nodes.base import LATEST, steady_now
 from tmpi_control.nodes.controller import ControllerNode
-from tmpi_control.nodes.robot_link import RobotLink
+from tmpi_control.nodes.guard_watch import GuardWatch
+from tmpi_control.safety.arena import Arena
 from tmpi_control.safety.guard import NOT_STARTED
 from tmpi_control.settings import Job
 
-# Counted in our own ticks, so that a stall of this process is not blamed on the guard.
-_GUARD_SILENT_TICKS = 3
-_GUARD_DEAD_TICKS = 30
+_GUARD_SILENT_S, _GUARD_DEAD_S = 0.35, 3.0
 
 
 class GuardedController(ControllerNode):
@@ -39,21 +36,17 @@ class GuardedController(ControllerNode):
         super().__init__(name, job)
         self._worker = ThreadPoolExecutor(max_workers=1)
         self._work: deque[Future[None]] = deque()
-        self._link = RobotLink(self)
         self._request = Twist()
         self._requests = self.create_publisher(Twist, "cmd_request", 1)
         self._halts = self.create_publisher(String, "halt", 1)
-        self._hindrance = "waiting for the guard"
-        self._ticks_since_guard: int | None = None
-        self._has_moved = False
         self.odometry_frame: str | None = None
 
-    def drive(self, loop: Loop, on_jump: Callable[[Pose, Pose], None] | None = None) -> None:
+    def drive(self, loop: Loop, arena: Arena | None = None) -> None:
         """Begin to feed the loop."""
         self.driver = Driver(
-            self.settings, loop, lambda why: self._halts.publish(String(data=why)), on_jump
+            self.settings, loop, lambda why: self._halts.publish(String(data=why)), arena
         )
-        self.create_subscription(DiagnosticStatus, "guard", self._on_guard, LATCHED)
+        self.guard = GuardWatch(self, _GUARD_SILENT_S, self.on_guard)
         self.create_subscription(
             Odometry, self.robot_topic(self.settings.odom_topic), self._on_odometry, LATEST
         )
@@ -72,13 +65,13 @@ class GuardedController(ControllerNode):
     def report(self, hindrance: str) -> None:
         """Report the status, given why the robot stands, if it does."""
 
-    def _on_guard(self, state: DiagnosticStatus) -> None:
-        self._hindrance, self._ticks_since_guard = state.message, 0
+    def on_guard(self) -> None:
+        """Act on the guard's new state."""
         self.driver.hold(self._reason_to_stand())
 
     def _reason_to_stand(self) -> str:
         waiting = "waiting for the recorder" if self.awaits_recorder() else ""
-        return self._hindrance or self.own_hindrance() or waiting
+        return self.guard.state.hindrance or self.own_hindrance() or waiting
 
     def _on_odometry(self, message: Odometry) -> None:
         pose = messages.odometry_to_pose(message)
@@ -87,10 +80,8 @@ class GuardedController(ControllerNode):
             messages.stamp_to_ns(message.header.stamp) / 1e9, steady_now(), pose
         )
         if command is not None:
-            self._has_moved |= command != STOP
             messages.set_twist(self._request, command)
             self._requests.publish(self._request)
-            self._link.set_clock(message)
             self.odometry_frame = self.scene.frame = message.header.frame_id
             self.scene.add_to_trail(pose)
 
@@ -98,16 +89,11 @@ class GuardedController(ControllerNode):
         """Watch the guard and the worker, and report the status."""
         super().tick()
         self._collect_work()
-        if self._ticks_since_guard is not None:
-            self._ticks_since_guard += 1
-            if self._ticks_since_guard > _GUARD_DEAD_TICKS:
-                raise RunError("the guard does not answer; the robot was told to stop")
-            if self._ticks_since_guard > _GUARD_SILENT_TICKS and self._has_moved:
-                self._hindrance = "the guard does not answer"
-                self.driver.hold(self._hindrance)
-                self._requests.publish(Twist())
-                self._link.connect()
-                self._link.send(STOP)
+        if self.guard.tick():
+            self.on_guard()
+            self._requests.publish(Twist())
+        if self.guard.silence > _GUARD_DEAD_S:
+            raise RunError("the guard does not answer")
         reason = self._reason_to_stand() or self.driver.trouble
         if reason.startswith((NOT_STARTED, "stopped")):
             reason += f". To start: {self._how_to_start()}"
@@ -126,7 +112,6 @@ class GuardedController(ControllerNode):
     def close(self) -> None:
         """Stop the robot, also if the guard is gone, and then let the worker finish."""
         self._requests.publish(Twist())
-        if self._has_moved:
-            self._link.stop_for_good()
+        self.guard.close()
         self._worker.shutdown()
         self._collect_work()

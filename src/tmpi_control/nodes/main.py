@@ -8,8 +8,14 @@ import sys
 import time
 from pkgutil import resolve_name
 
-from tmpi_control.errors import exit_on_error, needs_extra
-from tmpi_control.launching.environment import SUPERVISOR_PID, node_environment
+from tmpi_control.errors import InputError, exit_on_error, needs_extra
+from tmpi_control.launching.environment import (
+    HOME_NAMESPACE,
+    SUPERVISOR_PID,
+    node_environment,
+    robot_namespace,
+)
+from tmpi_control.launching.ros_arguments import FLAG, RosArguments, split_off
 from tmpi_control.signals import EndRequest
 
 _NODES = {
@@ -21,6 +27,7 @@ _NODES = {
     ("follower", "follow"): "follower:FollowerNode",
     ("guard", "robot"): "guard:GuardNode",
     ("guard", "follow"): "guard:GuardNode",
+    **{("brake", job): "brake:Brake" for job in ("robot", "follow")},
     **{("metrics", job): "metrics:Metrics" for job in ("learn", "robot", "follow")},
     **{("recorder", job): "recorder:Recorder" for job in ("learn", "robot", "follow")},
 }
@@ -30,7 +37,7 @@ _LONGEST_LINGER_S = 4.0
 def main() -> None:
     """Spin the node until it finishes, a signal comes, or the process that started it is gone."""
     end_requested = EndRequest()
-    ours = sys.argv[1 : sys.argv.index("--ros-args") if "--ros-args" in sys.argv else None]
+    ours, for_ros = split_off(sys.argv[1:])
     parser = argparse.ArgumentParser(prog="tmpi_node", description=__doc__)
     parser.add_argument("node", choices=sorted({node for node, _ in _NODES}))
     parser.add_argument("job", nargs="?", choices=("learn", "robot", "follow"))
@@ -46,8 +53,16 @@ def main() -> None:
             import rclpy
             from rclpy.executors import SingleThreadedExecutor
             from rclpy.signals import SignalHandlerOptions
-        # rclpy's own handlers would end the context before a last stop command could be sent.
-        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+        given = RosArguments.parse(for_ros)
+        namespace = given.namespace or f"/{HOME_NAMESPACE}"
+        remaps = given.remaps_in(robot_namespace(namespace)) if job != "learn" else []
+        try:
+            # rclpy's own handlers would end the context before a last stop command could be sent.
+            rclpy.init(
+                args=[FLAG, *remaps, *for_ros], signal_handler_options=SignalHandlerOptions.NO
+            )
+        except RuntimeError as error:
+            raise InputError(f"{FLAG}: {str(error).partition(', at ')[0]}") from None
         node = resolve_name(f"tmpi_control.nodes.{_NODES[arguments.node, job]}")(
             arguments.node, job
         )

@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+import json
+from pkgutil import resolve_name
+from typing import Any
+
 from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
-from geometry_msgs.msg import Twist, TwistStamped
+from geometry_msgs.msg import Transform, Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from nav_msgs.msg import Path as PathMessage
+from std_msgs.msg import String
 
 from tmpi_control.errors import InputError
 from tmpi_control.geometry import Command, Pose, quaternion_of, yaw_of
@@ -14,6 +19,24 @@ from tmpi_control.paths.path import Path
 from tmpi_control.runs.records import EPISODE_STATUS_NAME, EpisodeRecord
 
 COMMAND_TYPES = {"twist": Twist, "twist_stamped": TwistStamped}
+
+
+def optional_type(name: str) -> Any:
+    """Return a message class, named as module:Class, or None if its package is not installed."""
+    try:
+        return resolve_name(name)
+    except ModuleNotFoundError:
+        return None
+
+
+def pack(*records: tuple[Any, ...]) -> String:
+    """Return named tuples as a message from one of our nodes to another."""
+    return String(data=json.dumps(records))
+
+
+def unpack(message: String, *kinds: type) -> list[Any]:
+    """Return the named tuples of these kinds that `pack` was given."""
+    return [kind(*values) for kind, values in zip(kinds, json.loads(message.data), strict=True)]
 
 
 def type_name(message_type: type) -> str:
@@ -43,6 +66,12 @@ def set_odometry(message: Odometry, pose: Pose, velocity: Command) -> None:
     position.x, position.y = pose.x, pose.y
     orientation.z, orientation.w = quaternion_of(pose.yaw)
     set_twist(message.twist.twist, velocity)
+
+
+def transform_to_values(transform: Transform) -> tuple[float, ...]:
+    """Return the translation and the quaternion."""
+    place, q = transform.translation, transform.rotation
+    return place.x, place.y, place.z, q.x, q.y, q.z, q.w
 
 
 def twist_to_command(message: Twist | TwistStamped) -> Command:

@@ -6,11 +6,15 @@ from diagnostic_msgs.msg import DiagnosticStatus
 
 from tmpi_control.analysis.progress import ProgressLines
 from tmpi_control.nodes.base import EVERY_EPISODE
+from tmpi_control.nodes.guard_watch import GuardWatch
 from tmpi_control.nodes.messages import status_to_record
 from tmpi_control.nodes.witness import Witness
 from tmpi_control.report.closing import close_run
 from tmpi_control.runs.episodes_csv import EpisodesCsv
 from tmpi_control.settings import Job
+
+_GUARD_SILENT_S = 0.7
+"""Longer than the controller waits, for which the guard has an ear."""
 
 
 class Metrics(Witness):
@@ -21,6 +25,12 @@ class Metrics(Witness):
         self._csv = None if job == "follow" else EpisodesCsv(self.folder)
         self._progress = ProgressLines(self.settings.episodes)
         self.create_subscription(DiagnosticStatus, "episodes", self._on_episode, EVERY_EPISODE)
+        self._guard = None if job == "learn" else GuardWatch(self, _GUARD_SILENT_S)
+
+    def tick(self) -> None:
+        """Stop the robot if the guard and the controller both fail to."""
+        if self._guard:
+            self._guard.tick()
 
     def _on_episode(self, message: DiagnosticStatus) -> None:
         if self._csv:
@@ -28,6 +38,8 @@ class Metrics(Witness):
 
     def close(self) -> None:
         """Complete the files, and sum the run up."""
+        if self._guard:
+            self._guard.close()
         if self._csv:
             self._progress.add(self._csv.catch_up())
         close_run(self.folder)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from tmpi_control.control.exercise import ExerciseFirst
+from tmpi_control.errors import RunError
 from tmpi_control.learning.tmpi_pooled import TmpiPooled
 from tmpi_control.nodes.guarded import GuardedController
 from tmpi_control.nodes.learning import Learning
@@ -12,6 +13,8 @@ from tmpi_control.runs.prepare import resumes_this_robot, start_learner
 from tmpi_control.safety.arena import Arena
 from tmpi_control.settings import Job
 from tmpi_control.vehicle.drives import Drive
+
+_DOUBT = 1.1
 
 
 class RobotLearner(GuardedController):
@@ -28,15 +31,22 @@ class RobotLearner(GuardedController):
             self._exercise = ExerciseFirst(
                 self.settings, self._learning.loop, self._arena, learn, self.defer
             )
-        self.drive(self._exercise or self._learning.loop, self._arena.follow_jump)
+        self.drive(self._exercise or self._learning.loop, self._arena)
 
     def _learn_from_exercise(self, learner: TmpiPooled, drives: list[Drive]) -> None:
         learner.learn_afresh(drives)
         self._learning.keeper.save()
+        estimate, settings = learner.estimator.estimate, self.settings
+        delay = estimate.model.time_to_obey(settings.speed) if estimate else 0.0
+        if delay > _DOUBT * settings.max_delay:
+            raise RunError(
+                f"the robot takes {delay:.2f} s to obey, but the arena and the guard allow for "
+                f"{settings.max_delay:g} s: raise max_delay, and resume"
+            )
 
     def own_hindrance(self) -> str:
-        """Stand while paused."""
-        return "paused" if self._learning.paused else ""
+        """Stand while paused, and before an obstacle: episodes cannot steer round one."""
+        return "paused" if self._learning.paused else self.guard.state.obstacle
 
     def report(self, hindrance: str) -> None:
         """Report why the robot stands or nothing is learned, and end after the last episode."""

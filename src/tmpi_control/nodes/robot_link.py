@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from geometry_msgs.msg import Twist, TwistStamped
-from nav_msgs.msg import Odometry
 from rclpy.duration import Duration
 
 from tmpi_control.geometry import STOP, Command
@@ -21,6 +20,13 @@ _LONGEST_WAIT_S = 2
 _STOP_PERIOD_S = 0.02
 
 
+class RobotClock(NamedTuple):
+    """What the robot's odometry would say now, for the header of a command."""
+
+    stamp_ns: int = 0
+    frame: str = ""
+
+
 class RobotLink:
     """The robot's command topic. It has no publisher until `connect` finds a listener."""
 
@@ -28,21 +34,27 @@ class RobotLink:
         self._node = node
         self._on_connect = on_connect
         self.topic = node.robot_topic(node.settings.cmd_topic)
+        self.name = node.resolve_topic_name(self.topic)
+        """The topic once it is remapped."""
         self._publisher: Any = None
-        self._robot_time: tuple[int, float] | None = None
-        self._frame = ""
+        self._clock, self._clock_set_at = RobotClock(), 0.0
 
-    def set_clock(self, odometry: Odometry) -> None:
+    @property
+    def clock(self) -> RobotClock:
+        """The robot's time, or zero if it stamps nothing."""
+        stamp_ns, frame = self._clock
+        elapsed_ns = round((steady_now() - self._clock_set_at) * 1e9)
+        return RobotClock(stamp_ns and stamp_ns + elapsed_ns, frame)
+
+    def set_clock(self, clock: RobotClock) -> None:
         """Learn the robot's time. It drops commands that are old by its own clock."""
-        stamp_ns = messages.stamp_to_ns(odometry.header.stamp)
-        self._robot_time = (stamp_ns, steady_now()) if stamp_ns else None
-        self._frame = odometry.child_frame_id
+        self._clock, self._clock_set_at = clock, steady_now()
 
     def connect(self) -> str:
         """Start publishing in the type that the robot subscribes to; return any problem."""
         heard = self._types_listened_to()
         if not heard:
-            return f"nobody listening on {self.topic}"
+            return f"nobody listening on {self.name}"
         if self._publisher is None:
             usable = [
                 message_type
@@ -51,13 +63,13 @@ class RobotLink:
                 and messages.type_name(message_type) in heard
             ]
             if len(usable) > 1:
-                return f"both Twist and TwistStamped are listened to on {self.topic}: set cmd_type"
+                return f"both Twist and TwistStamped are listened to on {self.name}: set cmd_type"
             if usable:
                 self._publisher = self._node.create_publisher(usable[0], self.topic, 1)
                 if self._on_connect:
                     self._on_connect(usable[0])
         if self._publisher is None or messages.type_name(self._publisher.msg_type) not in heard:
-            return f"the wrong command type: {self.topic} takes {', '.join(sorted(heard))}"
+            return f"the wrong command type: {self.name} takes {', '.join(sorted(heard))}"
         return ""
 
     def _types_listened_to(self) -> set[str]:
@@ -77,15 +89,11 @@ class RobotLink:
         messages.set_twist(twist, command)
         if self._publisher.msg_type is TwistStamped:
             message = TwistStamped(twist=twist)
-            message.header.frame_id = self._frame
-            messages.set_stamp(message.header.stamp, self._now_ns())
+            stamp_ns, message.header.frame_id = self.clock
+            messages.set_stamp(
+                message.header.stamp, stamp_ns or self._node.get_clock().now().nanoseconds
+            )
         self._publisher.publish(message)
-
-    def _now_ns(self) -> int:
-        if self._robot_time is None:
-            return int(self._node.get_clock().now().nanoseconds)
-        stamp_ns, heard_at = self._robot_time
-        return stamp_ns + round((steady_now() - heard_at) * 1e9)
 
     def stop_for_good(self) -> None:
         """Send zero several times: one may be lost, and some robots never stop unasked."""

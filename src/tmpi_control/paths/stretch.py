@@ -1,4 +1,4 @@
-"""The smooth stretch of a path around the robot. Points are complex numbers: x + iy."""
+"""The smooth stretch of a path around the robot."""
 
 from __future__ import annotations
 
@@ -6,12 +6,10 @@ from functools import lru_cache
 from math import ceil
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tmpi_control.geometry import Floats, Number, Pose
+from tmpi_control.geometry import Floats, Number, Points, Pose
 from tmpi_control.paths.path import CORNER_ARM, SAME_POINT, SPACING, Path
 
-Points = NDArray[np.complex128]
 # Smoothing goes by the distance driven in these times, since shorter wiggles cannot be followed.
 _PLACE_SMOOTHING_S, _PLACE_SMOOTHING_RANGE = 0.05, (0.015, 0.05)
 _SHAPE_SMOOTHING_S, _SHAPE_SMOOTHING_RANGE = 0.25, (0.05, 0.5)

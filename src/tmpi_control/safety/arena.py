@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from math import atan2, copysign, hypot
+from math import atan2, copysign, cos, hypot, sin, sqrt
 
 from tmpi_control.errors import RunError
 from tmpi_control.geometry import (
@@ -27,6 +27,7 @@ _LONGEST_STEP = 0.15
 _DRAWS = 20
 _FACING = 0.6
 _TEST_TURN_S = 0.5
+_NOISE_SIGMAS = 7.0
 
 
 class _Pivot:
@@ -65,6 +66,12 @@ class Arena(Course):
         self._is_returning = False
         self._turn_sign = 0.0
         self._test_turn: list[tuple[float, float]] = []
+        self.noise = 0.0
+        """Of the reported position. The robot turns back that much sooner."""
+
+    @property
+    def _fence(self) -> float:
+        return max(self._room.fence - _NOISE_SIGMAS * self.noise, self._room.fence / 2)
 
     @property
     def centre(self) -> Pose | None:
@@ -77,15 +84,22 @@ class Arena(Course):
         if self._start:
             self._start = placed_in(after, relative_to(before, self._start))
 
+    def room_ahead(self, pose: Pose, turn: float) -> float:
+        """Return the shortest way to the edge for a robot that may turn this much, either way."""
+        ahead, left, _ = relative_to(self._pivot.under(pose), self.centre or pose)
+        distance, outward = hypot(ahead, left), max(abs(atan2(left, -ahead)) - turn, 0.0)
+        half_chord = sqrt(max(self._settings.arena_radius**2 - (distance * sin(outward)) ** 2, 0))
+        return half_chord - distance * cos(outward)
+
     def must_end(self, pose: Pose) -> str:
         """End an episode at the fence."""
-        reached = self._from_centre(*self._pivot.under(pose)[:2]) > self._room.fence
+        reached = self._from_centre(*self._pivot.under(pose)[:2]) > self._fence
         return "the robot reached the edge of the arena" if reached else ""
 
     def next_line(self, time: float, pose: Pose) -> Line | Command:
         """Return a line that fits, or the command that brings the robot nearer to the centre."""
         distance = self._place(pose)
-        if distance + self._room.turning <= self._room.fence:
+        if distance + self._room.turning <= self._room.fence and distance < self._fence:
             for _ in range(_DRAWS):
                 line = self._draw_line(pose)
                 if self._fits(line):
@@ -96,7 +110,7 @@ class Arena(Course):
     def homewards_from_the_fence(self, time: float, pose: Pose) -> Command | None:
         """Return the command that brings the robot well back, once it has reached the fence."""
         distance = self._place(pose)
-        self._is_returning = distance > self._room.fence * (_WELL_BACK if self._is_returning else 1)
+        self._is_returning = distance > self._fence * (_WELL_BACK if self._is_returning else 1)
         return self._homewards(time, pose) if self._is_returning else None
 
     def _place(self, pose: Pose) -> float:

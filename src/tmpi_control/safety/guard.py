@@ -3,33 +3,67 @@
 from __future__ import annotations
 
 from collections import deque
-from math import inf, isfinite
+from math import floor, inf, isfinite
+from typing import NamedTuple
 
-from tmpi_control.geometry import STOP, Command, clamp
+from tmpi_control.geometry import STOP, Command, Pose, clamp
+from tmpi_control.safety.footprint import Footprint
+from tmpi_control.safety.lasers import Lasers, Origin
+from tmpi_control.safety.scan import View
 from tmpi_control.settings import Settings
 
 NOT_STARTED = "not started"
 _BRAKING_S = 1.0
-_SCAN_TIMEOUT_S = 1.0
 _ECHO_S = 1.0
+_SLOWEST = 0.02
+"""In m/s. Where only less would be safe, the way is blocked."""
+_ADVISED_SHARE = 0.8
+
+
+class Needs(NamedTuple):
+    """What the controller tells the guard of itself and the robot."""
+
+    speed: float
+    """The ceiling."""
+    delay: float = 0.0
+    """How long the model says that the robot takes to obey."""
+
+
+class GuardState(NamedTuple):
+    """What the guard tells the other nodes."""
+
+    hindrance: str = ""
+    """Why the robot may not move at all."""
+    obstacle: str = ""
+    """Why it may not make the last move that was asked for."""
+    advised_speed: float = inf
+    """Below this, the guard will not have to slow the robot on its present course."""
+    has_slowed: bool = False
+    """Whether a command was cut down since the last state."""
+    is_driving: bool = False
+    """Whether the robot may yet be acting on a command of ours."""
 
 
 class Guard:
     """Passes on limited commands while all is well, and zero otherwise."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, *, may_slow: bool = False) -> None:
+        """Before an obstacle it slows the robot down if it may, and else stops it."""
         self._settings = settings
         self._stopped = "" if settings.autostart else NOT_STARTED
-        self._request = STOP
-        self._requested_at = self._odometry_at = self._scan_at = -inf
+        self._may_slow = may_slow
+        self._request = self._last_move = STOP
+        self._pose = Pose(0.0, 0.0, 0.0)
+        self._requested_at = self._odometry_at = -inf
         self._well_at = inf  # With autostart, the first wait for the robot has no limit.
         self._braking_since: float | None = None
         self._has_braked = False
         self._sent: deque[tuple[float, Command]] = deque()
-        self._obstacle = self._saw_other_zero = False
-        self.speed = settings.speed
-        """The ceiling on the speed."""
-        self.expects_scan = False
+        self._saw_other_zero = self.has_slowed = self.is_driving = False
+        self._share, self._advised_speed, self._obstacle = 1.0, inf, ""
+        self.needs = Needs(settings.speed)
+        self.footprint = Footprint(settings)
+        self.lasers = Lasers()
         self.link_problem = ""
         """What is wrong between us and the robot's command topic, if anything."""
 
@@ -41,13 +75,31 @@ class Guard:
         """Forbid motion until the next `start`."""
         self._stopped = self._stopped or f"stopped: {reason}"
 
-    def saw_odometry(self, now: float) -> None:
+    def saw_odometry(self, now: float, pose: Pose) -> None:
         """Note that sound odometry came."""
-        self._odometry_at = now
+        self._odometry_at, self._pose = now, pose
 
-    def saw_scan(self, now: float, *, obstacle: bool) -> None:
-        """Note a laser scan. From the first one on, their absence stops the robot too."""
-        self._scan_at, self._obstacle, self.expects_scan = now, obstacle, True
+    def saw_scan(self, now: float, origin: Origin, view: View | None) -> None:
+        """Take a laser scan. From the first one on, their absence stops the robot too."""
+        self.lasers.see(now, origin, view, self._pose)
+        self._look()
+
+    def _look(self) -> None:
+        """Find the share of the last move at which the robot can stop short of all that is seen."""
+        move, room = self._last_move, self._settings.stop_distance
+        pace, delay = self.footprint.pace(move), max(self._settings.max_delay, self.needs.delay)
+        reach = max(pace, self.needs.speed / _ADVISED_SHARE) * delay + room
+        free = self.footprint.free_way(self.lasers.points(self._pose), move, reach)
+        safe_pace = max(free - room, 0.0) / delay
+        self._share = min(safe_pace / pace, 1.0) if pace else 1.0
+        self._advised_speed = inf
+        if move.speed and free < inf:
+            advised = _ADVISED_SHARE * safe_pace * abs(move.speed) / pace
+            self._advised_speed = max(floor(advised / _SLOWEST), 1) * _SLOWEST
+        is_blocked = safe_pace < _SLOWEST if self._may_slow else self._share < 1
+        self._obstacle = self.lasers.blind_side(move.speed) or (
+            "an obstacle is in the way" if is_blocked else ""
+        )
 
     def request(self, now: float, command: Command) -> None:
         """Take the command that the learner or follower wants."""
@@ -55,10 +107,28 @@ class Guard:
         if self._saw_other_zero and command != STOP:
             self._give_way()
         self._requested_at, self._saw_other_zero = now, False
-        # Only forwards: nothing watches behind the robot.
-        speed = min(max(command.speed, 0.0), self.speed)
-        limited = Command(speed, clamp(command.turn_rate, settings.max_turn_rate))
+        limited = Command(
+            clamp(command.speed, self.needs.speed), clamp(command.turn_rate, settings.max_turn_rate)
+        )
         self._request = limited if isfinite(sum(command)) else STOP
+        if self._request != STOP:
+            self._last_move = self._request
+            self._look()
+
+    @property
+    def must_yield(self) -> bool:
+        """Whether the present request cannot pass as it is, for what the lasers see."""
+        return self._request != STOP and (self._share < 1 or bool(self._obstacle))
+
+    def state(self, now: float) -> GuardState:
+        """Return how things stand."""
+        return GuardState(
+            self.hindrance(now),
+            self._obstacle,
+            self._advised_speed,
+            self.has_slowed,
+            self.is_driving,
+        )
 
     def hindrance(self, now: float) -> str:
         """Return why the robot may not move, or nothing."""
@@ -73,7 +143,7 @@ class Guard:
                 if outage and outage not in self._stopped
                 else self._stopped
             )
-        return outage or ("an obstacle is in the way" if self._obstacle else "")
+        return outage
 
     def saw_on_command_topic(self, now: float, command: Command) -> None:
         """Give way, until started again, if a command on the robot's topic is not one of ours."""
@@ -94,12 +164,16 @@ class Guard:
             while self._sent and self._sent[0][0] < now - _ECHO_S:
                 self._sent.popleft()
             self._sent.append((now, command))
+        self.is_driving = command is not None and (self.is_driving or command != STOP)
         return command
 
     def _decide(self, now: float) -> Command | None:
         if not self.hindrance(now):
             self._braking_since, self._has_braked = None, False
-            return self._request
+            if self._obstacle or self._request == STOP:
+                return STOP
+            self.has_slowed |= self._share < 1
+            return Command(*(self._share * rate for rate in self._request))
         if self._has_braked:
             return None
         # With the link down our zeros may be lost, so they go on until it is back.
@@ -116,8 +190,8 @@ class Guard:
             return f"no odometry on {self._settings.odom_topic} (NaN or a repeated stamp is none)"
         if self.link_problem:
             return self.link_problem
-        if self.expects_scan and now - self._scan_at > _SCAN_TIMEOUT_S:
-            return "no laser scan (scan_topic none drives without one)"
+        if blindness := self.lasers.outage(now):
+            return blindness
         if now - self._requested_at > self._settings.timeout:
             return "no command from the controller"
         return ""

@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Reversible
 
-from tmpi_control.geometry import Pose, distance_between, relative_to
+from tmpi_control.geometry import Pose, clamp, distance_between, relative_to
 from tmpi_control.vehicle.drives import SentCommand
+from tmpi_control.vehicle.model import Noise
 
 WINDOW_S = 1.0
 _CLEAR_SPEED = 0.04
 _CLEAR_TURN_RATE = 0.4
+_NOISE_SIGMAS = 7.0
+_NO_NOISE = Noise()
 
 
 class Obedience:
@@ -26,7 +29,9 @@ class Obedience:
         self._steps.clear()
         self._last = None
 
-    def check(self, time: float, pose: Pose, commands: Reversible[SentCommand]) -> str:
+    def check(
+        self, time: float, pose: Pose, commands: Reversible[SentCommand], noise: Noise = _NO_NOISE
+    ) -> str:
         """Take the next pose, and return how the robot disobeys, or nothing."""
         last, self._last = self._last, (time, pose)
         if last is None:
@@ -46,9 +51,10 @@ class Obedience:
         if span < 0.9 * WINDOW_S:
             return ""
         _, distances, turns, _ = zip(*steps, strict=True)
-        return _judge(
-            sum(distances) / span, sum(turns) / span, *self._in_force(commands, steps[0][0])
-        )
+        speeds, turn_rates = self._in_force(commands, steps[0][0])
+        speed = _kindest(sum(distances) / span, _NOISE_SIGMAS * noise.position / span, speeds)
+        turn_rate = _kindest(sum(turns) / span, _NOISE_SIGMAS * noise.yaw / span, turn_rates)
+        return _judge(speed, turn_rate, speeds, turn_rates)
 
     def _in_force(
         self, commands: Reversible[SentCommand], since: float
@@ -61,6 +67,11 @@ class Obedience:
             if sent <= since - self._max_delay:
                 return speeds, turn_rates
         return [*speeds, 0.0], [*turn_rates, 0.0]
+
+
+def _kindest(rate: float, doubt: float, commanded: list[float]) -> float:
+    """Return the rate that, within the doubt, is nearest to the last command."""
+    return rate + clamp(commanded[0] - rate, doubt)
 
 
 def _judge(speed: float, turn_rate: float, speeds: list[float], turn_rates: list[float]) -> str:

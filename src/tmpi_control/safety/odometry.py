@@ -6,10 +6,14 @@ from math import hypot, isfinite
 from typing import Any, NamedTuple
 
 from tmpi_control.geometry import Number, Pose, distance_between, wrap
+from tmpi_control.safety.noise import NoiseGauge
 from tmpi_control.settings import Settings
+from tmpi_control.vehicle.model import Noise
 
 _POSITION_SLACK = 0.05
 _YAW_SLACK = 0.2
+_NOISE_SIGMAS = 7.0
+"""Two noisy poses are never this far apart by chance."""
 
 
 def is_jump(distance: Number, turn: Number, span: Number, speed: float, turn_rate: float) -> Any:
@@ -45,6 +49,12 @@ class Odometry:
         self.top_speed = settings.speed
         self.period = 0.0
         """The running mean of the time between readings."""
+        self._gauge = NoiseGauge()
+
+    @property
+    def noise(self) -> Noise:
+        """That of the latest poses."""
+        return self._gauge.noise
 
     def read(self, stamp: float, arrival: float, pose: Pose) -> Reading | None:
         """Return the reading for a message, or None if it has a NaN or repeats a stamp."""
@@ -56,11 +66,13 @@ class Odometry:
         else:
             reading = self._after(self._last, stamp - self._stamp, arrival - self._arrival, pose)
         self._last, self._stamp, self._arrival = reading, stamp, arrival
+        self._gauge.see(reading.time, pose)
         return reading
 
     def _after(self, last: Reading, span: float, silence: float, pose: Pose) -> Reading:
         settings = self._settings
-        distance, turn = distance_between(last.pose, pose), wrap(pose.yaw - last.pose.yaw)
+        distance = distance_between(last.pose, pose) - _NOISE_SIGMAS * self.noise.position
+        turn = max(abs(wrap(pose.yaw - last.pose.yaw)) - _NOISE_SIGMAS * self.noise.yaw, 0.0)
         if span < 0:
             # The robot's driver, a simulator or a bag has started again, perhaps in a new frame.
             time = last.time + max(silence, self.period, 1e-3)
@@ -69,7 +81,7 @@ class Odometry:
         if (gap := max(span, silence)) > settings.timeout:
             until_stopped = settings.timeout + settings.max_delay
             lost = distance > 1.2 * self.top_speed * until_stopped + _POSITION_SLACK
-            lost |= abs(turn) > 1.2 * settings.max_turn_rate * until_stopped + _YAW_SLACK
+            lost |= turn > 1.2 * settings.max_turn_rate * until_stopped + _YAW_SLACK
             lost |= _is_origin(pose) and not _is_origin(last.pose)  # A reset, however small.
             return Reading(time, pose, f"the odometry had a gap of {gap:.1f} s", lost=lost)
         self.period += (span - self.period) * (0.1 if self.period else 1)

@@ -33,7 +33,7 @@ class Setting:
     unit: str = ""
     limits: tuple[float, float] | None = None
     choices: tuple[str, ...] = ()
-    form: Literal["", "path", "ros_name", "choice_or_class"] = ""
+    form: Literal["", "path", "ros_name", "ros_names", "choice_or_class"] = ""
     robot_default: Any = None
     follow_default: Any = None
 
@@ -88,12 +88,22 @@ class Setting:
                 meant = nearest_name(choice, self.choices)
                 raise ValueError(f"'{text}' is not one of {self.allowed}; did you mean '{meant}'?")
             return choice
-        if self.form == "ros_name" and (text or self.default) and not _ROS_NAME.fullmatch(text):
+        names = split_names(text) if self.form == "ros_names" else [text]
+        if (
+            self.form.startswith("ros_name")
+            and (text or self.default)
+            and not all(map(_ROS_NAME.fullmatch, names))
+        ):
             raise ValueError(
                 f"'{text}' is not a ROS name: use letters, digits and _, with / between parts, "
                 "and start no part with a digit"
             )
         return text
+
+
+def split_names(text: str) -> list[str]:
+    """Return the names in a list with commas between them."""
+    return [name.strip() for name in text.split(",")]
 
 
 def _parse_truth(text: str) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
+from difflib import get_close_matches
 from typing import Any
 
 from tmpi_control.errors import InputError, nearest_name
@@ -11,6 +12,12 @@ from tmpi_control.settings.declaration import Job
 from tmpi_control.settings.table import SETTINGS, Settings, settings_of
 
 _MOST_CELLS = 100_000
+_MISSPELT = 0.87
+
+
+def looks_like_setting(parameter: str) -> bool:
+    """Tell whether a ROS parameter is one of our settings, or a misspelling of one."""
+    return bool(get_close_matches(parameter, SETTINGS, cutoff=_MISSPELT))
 
 
 def parse_values(values: Mapping[str, object]) -> dict[str, Any]:

@@ -152,16 +152,24 @@ class Settings:
     )
     scan_topic: str = _robot(
         "",
-        "Laser scan, or none; by default scan in or above the odometry's namespace.",
-        form="ros_name",
+        "Laser scans, with commas between, or none; by default scan in or above the odometry's "
+        "namespace.",
+        form="ros_names",
     )
     scan_yaw: float | None = _robot(
         None,
-        "Yaw of the laser on the robot; auto looks all round unless the scan's frame tells.",
+        "Yaw of a laser that TF does not place; auto looks all round.",
         unit="rad",
         limits=(-6.2832, 6.2832),
     )
     robot_radius: float = _robot(0.18, "Half the robot's width.", unit="m", limits=(0.01, 2))
+    robot_front: float | None = _robot(
+        None,
+        "From the odometry's point to the front of a rectangular robot; auto is a round one.",
+        unit="m",
+        limits=(0.01, 5),
+    )
+    robot_rear: float | None = _robot(None, "Likewise to its rear.", unit="m", limits=(0.01, 5))
     stop_distance: float = _robot(
         0.1, "Room kept between the stopped robot and an obstacle.", unit="m", limits=(0, 5)
     )

@@ -151,6 +151,10 @@ class VehicleModel:
             for axis in (self.drive, self.turn)
         )
 
+    def time_to_obey(self, speed: float) -> float:
+        """Return the way that the robot needs to stop from a speed, over that speed."""
+        return self.drive.delay + speed / (2 * self.drive.braking)
+
     def targets(self, speed: Number, turn_rate: Number) -> tuple[Number, Number]:
         """Return the rates that the two axes run to under a command."""
         if not (self.drive.is_ideal and self.turn.is_ideal):
