@@ -52,6 +52,22 @@ def along_arc(pose: Pose, distance: float, turn: float, sideways: float = 0.0) -
     return Pose(x + distance * c - sideways * s, y + distance * s + sideways * c, wrap(yaw + turn))
 
 
+def as_points(rows: Floats) -> Points:
+    """Return rows of x and y as complex numbers."""
+    points: Points = rows[..., 0] + 1j * rows[..., 1]
+    return points
+
+
+def as_rows(points: Points) -> Floats:
+    """Return complex numbers as rows of x and y."""
+    return np.column_stack([points.real, points.imag])
+
+
+def turned_round(pose: Pose) -> Pose:
+    """Return the pose that faces the other way."""
+    return Pose(pose.x, pose.y, wrap(pose.yaw + pi))
+
+
 def chord_ratio(turn: Floats) -> Floats:
     """Return the chord of arcs that turn by `turn`, as a share of their length."""
     return np.sinc(turn / tau)

@@ -85,14 +85,15 @@ class TransformTree:
 
     def lookup(self, target: str, source: str, time: float = inf) -> Transform:
         """Return the transform from `source` into `target`: the latest, or that at a time."""
-        ups, downs = self._ancestry(source), self._ancestry(target)
+        ups, downs = self.ancestry(source), self.ancestry(target)
         shared = next((frame for frame in ups if frame in downs), None)
         if shared is None:
             raise TransformError(f"TF has no transform from '{source}' to '{target}'")
         up, down = (self._chain(frames[: frames.index(shared)], time) for frames in (ups, downs))
         return Transform(np.linalg.inv(down.matrix) @ up.matrix, min(up.stamp, down.stamp))
 
-    def _ancestry(self, frame: str) -> list[str]:
+    def ancestry(self, frame: str) -> list[str]:
+        """Return the frame, its parent, and so on."""
         frames = [frame.lstrip("/")]
         while (link := self._links.get(frames[-1])) and link.parent not in frames:
             frames.append(link.parent)

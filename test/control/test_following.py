@@ -40,7 +40,7 @@ def test_drives_the_whole_path_and_stops_at_its_end(policy, name, controller, to
     assert rig.arrived
     track = np.array(rig.track)[:, :2]
     assert np.hypot(*np.diff(track, axis=0).T).sum() == pytest.approx(
-        Path(points).length, rel=0.05 + 2 * tolerance
+        Path.through(points).length, rel=0.05 + 2 * tolerance
     )
     assert math.dist(track[-1], points[-1]) < tolerance
     assert max(abs(sample.cross_track) for sample in rig.samples) < tolerance
@@ -95,7 +95,8 @@ def test_the_log_has_the_real_offset_on_the_way_to_an_end_that_was_missed(policy
 
 
 def test_a_path_that_is_all_jitter_is_still_a_path():
-    assert Path([(1e-2, 1e-2), (0, 1e-2), (1e-2, 1e-2), (1e-2, 0), (1e-2, 1e-2)]).untangled().length
+    jitter = [(1e-2, 1e-2), (0, 1e-2), (1e-2, 1e-2), (1e-2, 0), (1e-2, 1e-2)]
+    assert following_rig(OwnSimulator(), jitter).run(20).arrived
 
 
 def test_the_jitter_of_a_recordings_pauses_is_not_traced(policy):
@@ -120,20 +121,20 @@ def test_pure_pursuit_gives_up_on_a_robot_that_turns_the_wrong_way():
 
 def test_a_goal_that_fails_says_why_and_the_follower_takes_the_next(policy):
     rig = following_rig(OwnSimulator(), [(5, 0), (6, 0)], policy, max_offset=0.2).run(1)
-    assert rig.loop.result == (Outcome.TOO_FAR, 0, 0, 5)
-    rig.loop.follow(Path([(0, 0), (9, 0)]))
+    assert rig.loop.result == (Outcome.TOO_FAR, 0, 0, 5, None)
+    rig.send([(0, 0), (9, 0)])
     rig.sense = lambda time, pose: (time + 1, pose._replace(y=pose.y + min(time - 1.05, 1) / 2))
     assert rig.run(9).loop.result.outcome is Outcome.OFF_PATH
     rig.loop.follow(None)
     x, y, _ = rig.run(3).track[-1]
-    rig.loop.follow(Path([(x, y + 0.5), (x + 0.5, y + 0.5)]))
+    rig.send([(x, y + 0.5), (x + 0.5, y + 0.5)])
     assert rig.run(20).arrived
 
 
 def test_a_robot_that_cannot_move_at_the_ceiling_makes_no_progress(policy):
     robot = OwnSimulator(sim_deadband=0.05)
     rig = following_rig(robot, [(0, 0), (1, 0)], policy, speed=0.03).run(30)
-    assert rig.loop.result == (Outcome.NO_PROGRESS, 0, 0, 1)
+    assert rig.loop.result == (Outcome.NO_PROGRESS, 0, 0, 1, None)
 
 
 def test_the_log_ends_with_the_robot_at_rest_on_the_mark(policy):

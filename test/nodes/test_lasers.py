@@ -21,6 +21,7 @@ def test_by_a_laser_from_tf_it_stops_at_a_wall_turns_away_and_parks_near_it(
     paths = probe.node.create_publisher(Path, f"/{robot.namespace}/tmpi/path", 1)
     run = started(robot.tmpi("follow", "run", policy=robot_policy, speed=0.25, **HURRIED))
     run.says("no path on")
+    probe.until(paths.get_subscription_count)
     paths.publish(path_message([(0, 0), (2, 0)]))
     run.says("an obstacle is in the way")
     run.until(robot.is_stopped)

@@ -95,6 +95,7 @@ def test_a_volatile_path_publisher_gets_no_warning(plant, started, probe):
     )
     run = started(robot.tmpi("follow", "run", controller="pure_pursuit", autostart=True))
     run.says("no path on")
+    probe.until(paths.get_subscription_count)
     paths.publish(path_message([(0, 0), (1, 0)]))
     probe.until(robot.is_driving)
     assert (warnings, "incompatible" in run.output) == ([], False)

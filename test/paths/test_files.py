@@ -1,11 +1,10 @@
 from pathlib import Path as File
 
-import numpy as np
 import pytest
 
 from tmpi_control.errors import InputError
-from tmpi_control.paths.files import read_path
-from tmpi_control.paths.path import MOST_POINTS, Path
+from tmpi_control.paths.files import read_path, read_waypoints
+from tmpi_control.paths.path import MOST_POINTS
 
 
 def read(text):
@@ -22,7 +21,7 @@ def read(text):
         "x and y of the hall\n\nx\ty\n0\t0\n\n1.5\t0.001\n\t\n2\t-1\n",
         'name, "y", "x"\na, 0, 0\nb, "0,001", "1,5"\nb,0.001,1.5\nc, -1, 2,\n',
         "# x (m),y [m]\n0,0\n0,0\n# halfway\n1.5,0.001\n2,\N{MINUS SIGN}1\n",
-        "# t x y yaw\n7 0 0 9\n8 1.5 0.001 9\n# 8 5 5 9\n9 2 -1 9\n",
+        "# t x y z\n7 0 0 9\n8 1.5 0.001 9\n# 8 5 5 9\n9 2 -1 9\n",
         "x   y\n0   0\n1.5 0.001\n2  -1\n",
     ],
 )
@@ -43,7 +42,10 @@ def test_a_path_as_people_save_it_gives_the_same_points(text):
         ('x,y\n0,0\n"1,500",1\n', "ambiguous"),
         ('x,y,note\n0,0,\n1,0,"door\n2,0,\n', "a quote is amiss"),
         ("x,y,x\n0,0,1\n", "twice"),
-        ("x,y\n1,1\n1,1\n", "at least two different points"),
+        ("x,y\n", "no points"),
+        ("x,y,yaw\n0,0,0\n1,1,90\n", "cannot be in radians"),
+        ("x,y,frame\n0,0,map\n1,1,odom\n", "several frames"),
+        ("x,y,frame\n0,0,=1+1\n", "not the name of a frame"),
         ("", "no header"),
     ],
 )
@@ -57,10 +59,9 @@ def test_a_path_past_the_limit_is_refused():
         read("x,y\n" + "1,2\n" * (MOST_POINTS + 100))
 
 
-def test_only_sharp_corners_split_a_path_into_legs():
-    assert Path([(0, 0), (1, 0), (2, 0.3), (2, 1.3)]).legs() == [
-        pytest.approx((0, 2.044), abs=1e-3),
-        pytest.approx((2.044, 3.044), abs=1e-3),
-    ]
-    angles = np.linspace(0, 6, 300)
-    assert len(Path(0.2 * np.c_[np.cos(angles), np.sin(angles)]).legs()) == 1
+def test_headings_and_the_frame_are_read_and_written_back():
+    text = "x,y,yaw,frame\n0.0,0.0,,map\n1.0,0.0,0.0,map\n0.5,0.0,0.1,map\n"
+    path = read(text.replace(",", ";").replace("yaw", "Yaw (rad)"))
+    assert (path.backwards.tolist(), path.final_yaw, path.frame) == ([False, True], 0.1, "map")
+    assert read_waypoints(File("path.csv")).as_text() == text
+    assert read_path(File("path.csv"), "/hall").frame == "hall"

@@ -4,6 +4,7 @@ import pytest
 from support.courses import with_curvatures
 from tmpi_control.geometry import STOP, Command, Pose
 from tmpi_control.paths.path import Path
+from tmpi_control.paths.route import Leg, Route
 from tmpi_control.paths.speed_plan import SpeedPlan, braking_limit
 from tmpi_control.paths.stretch import Stretch
 from tmpi_control.vehicle.estimate import RAMP_RANGES, Estimate
@@ -11,8 +12,8 @@ from tmpi_control.vehicle.limits import Limits
 from tmpi_control.vehicle.model import VehicleModel
 
 # Two metres straight, and then four on a radius of half a metre.
-BEND = Path(with_curvatures(np.repeat([0.0, 2.0], [200, 400])))
-STRETCH = Stretch(BEND, (0, BEND.length), (0, BEND.length + 1), speed=0.4)
+BEND = Route(Path.through(with_curvatures(np.repeat([0.0, 2.0], [200, 400]))))
+STRETCH = Stretch(BEND, Leg(0, BEND.length), (0, BEND.length + 1), speed=0.4)
 
 
 def drive(ceiling, **parameters):

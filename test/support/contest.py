@@ -27,7 +27,7 @@ def lap(make_robot, course, **following):
         points = from_here(robot, course)
         rig = following_rig(robot, points, **following)
         goal, pursues = rig.loop.goal, "lookahead" in following
-        rig.run(3 * goal.path.length / rig.settings.speed + 20, lambda: pursues and goal.detours)
+        rig.run(3 * goal.route.length / rig.settings.speed + 20, lambda: pursues and goal.detours)
     return Lap(
         track_error(rig.track, points) if rig.arrived or (pursues and goal.detours) else inf,
         rig.seconds,

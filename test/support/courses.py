@@ -38,9 +38,20 @@ def waves(seed, size=1.0):
     return with_curvatures(shape / np.abs(shape).max() / (0.4 * size))
 
 
+def circuit(seed, size=1.0):
+    """Return a closed loop of about 6 m, with curves to both sides."""
+    random, angles = np.random.default_rng(seed), np.linspace(0, 2 * np.pi, round(700 * size))
+    radii = 0.85 + sum(
+        random.uniform(0.1, 0.16) * np.cos(k * angles + random.uniform(0, 7)) for k in (2, 3)
+    )
+    points = size * radii * np.exp(1j * angles)
+    points = (points - points[0]) * np.exp(-1j * np.angle(points[1] - points[-2]))
+    return np.c_[points.real, points.imag]
+
+
 def track_error(track, points):
     """Return the RMS distance of a track from a path, weighed by the distance driven."""
-    path, places = Path(points), np.array(track)[:, :2]
+    path, places = Path.through(points), np.array(track)[:, :2]
     samples = path.at(np.linspace(0, path.length, round(path.length / 2e-5)))
     errors = cKDTree(samples, compact_nodes=False, balanced_tree=False).query(places)[0]
     driven = np.hypot(*np.diff(places, axis=0).T)

@@ -4,6 +4,7 @@ from contextlib import AbstractContextManager
 
 import numpy as np
 
+from support.courses import track_error
 from tmpi_control.control.driver import Driver
 from tmpi_control.control.exercise import ExerciseFirst
 from tmpi_control.control.follower import Follower
@@ -13,7 +14,9 @@ from tmpi_control.geometry import STOP, Command, Pose, placed_in
 from tmpi_control.learning.loop import LearningLoop, run_now
 from tmpi_control.learning.registry import make_learner
 from tmpi_control.learning.tmpi_pooled import TmpiPooled
+from tmpi_control.paths.lesson import lesson_for
 from tmpi_control.paths.path import Path
+from tmpi_control.paths.route import Route
 from tmpi_control.safety.arena import Arena
 from tmpi_control.safety.room import fit_to_arena
 from tmpi_control.settings import resolve
@@ -56,10 +59,10 @@ class OwnSimulator(AbstractContextManager):
 class Rig:
     """A loop, its driver and a robot. Tests replace `sense` and `act` to inject faults."""
 
-    def __init__(self, settings, loop, robot, arena=None):
+    def __init__(self, settings, loop, robot, arena=None, on_stuck=None):
         self.settings, self.loop, self.robot = settings, loop, robot
-        self.halts, self.track = [], []
-        self.driver = Driver(settings, loop, self.halts.append, arena)
+        self.halts, self.track, self.floor_track = [], [], []
+        self.driver = Driver(settings, loop, self.halts.append, arena, on_stuck)
         self.sense = lambda time, pose: (time + 1, pose)
         self.act = lambda command: command
 
@@ -71,6 +74,7 @@ class Rig:
             self.robot.command(*self.act(command or STOP))
             self.robot.run(0.05)
             self.track.append(Pose(*self.robot.sensed_pose()))
+            self.floor_track.append(Pose(*self.robot.true_pose()))
         return self
 
     @property
@@ -96,7 +100,7 @@ def learning_rig(robot, exercise=True, **given):
     return rig
 
 
-def following_rig(robot, points, policy=None, learner=None, **given):
+def following_rig(robot, points, policy=None, learner=None, frame="", lessons=None, **given):
     """Follow with a policy; or with a `learner`'s, which then goes on learning."""
     policy = learner.policy() if learner else policy
     given = {**FOLLOWING, "controller": "policy" if policy else "pure_pursuit", **given}
@@ -108,8 +112,15 @@ def following_rig(robot, points, policy=None, learner=None, **given):
             loop.estimate = learner.policy().estimate
 
     loop = Follower(settings, *steering_for(settings, policy), samples.append, learn)
-    loop.follow(Path(points))
-    rig = Rig(settings, loop, robot)
+    rig = Rig(settings, loop, robot, on_stuck=lambda: loop.give_up(Outcome.NO_PROGRESS))
+    rig.lessons = lessons = [] if lessons is None else lessons
+
+    def send(points):
+        route = Route(Path.through(points, frame), settings.path_tolerance, settings.laps)
+        loop.follow(route, lesson_for(route, settings.speed, lessons))
+
+    rig.send = send
+    send(points)
     rig.samples = samples
     return rig
 
@@ -117,7 +128,9 @@ def following_rig(robot, points, policy=None, learner=None, **given):
 def from_here(robot, points):
     """Return a path that is given as the robot sees it."""
     here = Pose(*robot.sensed_pose())
-    return [placed_in(here, Pose(x, y, 0))[:2] for x, y in points]
+    return [
+        placed_in(here, Pose(x, y, yaw[0] if yaw else 0))[: 2 + len(yaw)] for x, y, *yaw in points
+    ]
 
 
 def rms(values):
@@ -144,3 +157,22 @@ def random_drive(
         commands.append((robot.time, *command))
         robot.step(obeys(k, command))
     return Drive(np.array(poses), np.array(commands))
+
+
+def in_the_map(rig, localiser):
+    """Let a following rig be told where its odometry is on the floor."""
+
+    def sense(time, pose):
+        rig.loop.placement.origin = Pose(*localiser.update(pose, rig.robot.true_pose()))
+        return time + 1, pose
+
+    rig.sense = sense
+    return rig
+
+
+def lap_errors(rig):
+    """Return the RMS error of each lap that a following rig drove, by its true track."""
+    route = rig.loop.goal.route
+    laps = [int((route.length - s.remaining) / route.lap.length) for s in rig.samples]
+    track = np.array(rig.track[: len(laps)])
+    return [track_error(track[np.equal(laps, lap)], route.lap.points) for lap in range(route.laps)]

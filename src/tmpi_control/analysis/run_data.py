@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter, deque
 from dataclasses import asdict
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ from tmpi_control.runs.tracking_log import read_events, read_tracking
 from tmpi_control.task.episode import ABORTED, OUT_OF_BOUNDS, OUTCOMES, SUCCESS
 
 _RECENT = 25
+_LAPS_LISTED = 8
 
 
 class RunData:
@@ -41,7 +43,7 @@ class RunData:
                 if len(self.early_tracks) < TRACKS_KEPT:
                     self.early_tracks.append(track)
         self.tracking = read_tracking(folder.tracking)
-        self.results, self.changes = read_events(folder.events)
+        self.results, self.changes, self.lap_ends = read_events(folder.events)
         self.policy: Policy | None = load_policy(folder.policy) if folder.policy.exists() else None
 
     @cached_property
@@ -49,6 +51,12 @@ class RunData:
         """The run in numbers."""
         details = self._following() if self.job == "follow" else self._learning()
         return {"job": self.job, "out": str(self.folder.path), **details}
+
+    @cached_property
+    def laps(self) -> list[slice]:
+        """The steps of each lap that was finished, if there were several."""
+        ends = np.searchsorted(self.tracking["time"], self.lap_ends, side="right").tolist()
+        return [slice(first, end) for first, end in pairwise([0, *ends]) if first < end]
 
     def _following(self) -> dict[str, Any]:
         time, errors = self.tracking["time"], self.tracking["cross_track"]
@@ -63,10 +71,20 @@ class RunData:
             # Weighed by distance, so that neither standing nor creeping flatters the error.
             weights = np.convolve(np.append(driven, 0.0), (0.5, 0.5))[:-1] + 1e-12
             figures |= error_figures(errors, "cross_track", "m", weights)
-        result = self._last_result
+            figures["laps"] = [
+                {
+                    "duration_s": round(float(np.ptp(time[lap])), 2),
+                    **error_figures(errors[lap], "cross_track", "m", weights[lap]),
+                }
+                for lap in self.laps
+            ]
+        result = self.last_result
         figures |= {
             "outcome": result and result.outcome.value,
             "final_error_m": round(result.distance, 5) if result else None,
+            "final_heading_error_rad": result
+            and result.heading_error
+            and round(result.heading_error, 5),
             "robot_changes": len(self.changes),
             "response": self._response(),
         }
@@ -97,7 +115,7 @@ class RunData:
         return response_figures(self.policy.estimate, self.settings.speed)
 
     @property
-    def _last_result(self) -> Result | None:
+    def last_result(self) -> Result | None:
         """How the last goal ended, unless the run did before it."""
         ended = self.results and self.results[-1][0] >= self.tracking["time"].max(initial=0)
         return self.results[-1][1] if ended else None
@@ -112,7 +130,7 @@ class RunData:
             return (
                 f"The robot drove {figures['distance_m']:.2f} m in {figures['duration_s']:.0f} s, "
                 f"with a cross-track error of {figures['rms_cross_track_m'] * 1000:.1f} mm RMS and "
-                f"{figures['max_cross_track_m'] * 1000:.1f} mm at most, against odometry."
+                f"{figures['max_cross_track_m'] * 1000:.1f} mm at most, by its own pose."
             )
         if not self.episodes:
             return "No episode was finished."
@@ -132,10 +150,15 @@ class RunData:
     def summary(self) -> list[str]:
         """Return the verdict and the few facts behind it, a sentence each."""
         figures, lines = self.figures, [self.verdict]
-        if result := self._last_result:
+        if result := self.last_result:
             lines.append(f"T{str(result)[1:]}.")
         elif "remaining_m" in figures:
             lines.append(f"The log ends {figures['remaining_m']:.2f} m before the end of the path.")
+        if laps := [f"{1000 * lap['rms_cross_track_m']:.2f}" for lap in figures.get("laps", ())]:
+            shown = (
+                laps if len(laps) <= _LAPS_LISTED else [*laps[: _LAPS_LISTED - 1], "…", laps[-1]]
+            )
+            lines.append(f"RMS error of each of the {len(laps):,} laps: {', '.join(shown)} mm.")
         if self.changes:
             times = ", ".join(f"{time - self.tracking['time'][0]:.0f} s" for time in self.changes)
             lines.append(f"The robot had changed, and was learned anew, after {times}.")

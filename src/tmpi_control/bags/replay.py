@@ -19,7 +19,8 @@ from tmpi_control.geometry import Floats, Line, Pose
 from tmpi_control.learning.learner import Greedy
 from tmpi_control.learning.loop import FixedCourse, LearningLoop
 from tmpi_control.learning.policy import Policy
-from tmpi_control.paths.path import Path
+from tmpi_control.paths.path import Path, spaced_out
+from tmpi_control.paths.route import Route
 from tmpi_control.settings import Settings, resolve
 
 COLUMNS = ("time", "speed", "turn_rate", "recorded_speed", "recorded_turn_rate")
@@ -71,9 +72,8 @@ class Replay:
             failed = loop.result and loop.result.outcome is not Outcome.ARRIVED
             if time - renewed_at > _NEW_TRACK_EVERY_S and (path is None or failed or not loop.goal):
                 renewed_at = time
-                loop.follow(
-                    path or _track(self.recording.poses_between(time, time + _TRACK_AHEAD_S))
-                )
+                ahead = path or _track(self.recording.poses_between(time, time + _TRACK_AHEAD_S))
+                loop.follow(Route(ahead) if ahead else None)
 
         return self._feed(loop, settings, poses[0, 0], poses[-1, 0], keep_on_path)
 
@@ -152,8 +152,5 @@ class Replay:
 
 def _track(poses: Floats) -> Path | None:
     """Return the path that these poses took, without the jitter of standing still."""
-    kept = [poses[0, 1:3]]
-    for point in poses[:, 1:3]:
-        if np.hypot(*(point - kept[-1])) >= _TRACK_SPACING:
-            kept.append(point)
-    return Path(kept) if len(kept) > 1 else None
+    kept = poses[spaced_out(poses[:, 1:3], _TRACK_SPACING), 1:3]
+    return Path.through(kept) if len(kept) > 1 else None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import copysign
 from typing import NamedTuple, Protocol
 
-from tmpi_control.geometry import Command, Pose
+from tmpi_control.geometry import Command, Pose, along_arc, turned_round
 from tmpi_control.paths.speed_plan import SpeedPlan
 from tmpi_control.vehicle.limits import Limits
 from tmpi_control.vehicle.model import VehicleModel
@@ -32,11 +32,25 @@ class Situation(NamedTuple):
         """The model that the states were predicted with."""
         return self.now.drivetrain.model
 
+    def mirrored(self) -> Situation:
+        """Return the situation of a robot that has its back for its front."""
+        return self._replace(
+            pose=turned_round(self.pose),
+            now=self.now.mirrored(),
+            ahead=self.ahead.mirrored(),
+            rates=Command(-self.rates.speed, self.rates.turn_rate),
+        )
+
+    def at_axle(self) -> Situation:
+        """Return the situation of the point that the robot turns about."""
+        pose = along_arc(self.pose, -self.model.overhang, 0.0)
+        return self._replace(pose=pose, now=self.now.at_axle(), ahead=self.ahead.at_axle())
+
     def easing_off(self) -> Command:
         """Return the next rates on the quickest way to rest."""
         speed, turn_rate = self.rates
         return Command(
-            self.limits.drive.towards(speed, 0.0, self.period),
+            copysign(self.limits.drive.towards(abs(speed), 0.0, self.period), speed),
             copysign(self.limits.turn.towards(abs(turn_rate), 0.0, self.period), turn_rate),
         )
 

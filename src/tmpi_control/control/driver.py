@@ -13,12 +13,15 @@ from tmpi_control.safety.arena import Arena
 from tmpi_control.safety.blindness import Blindness
 from tmpi_control.safety.obedience import Obedience
 from tmpi_control.safety.odometry import Odometry, Reading
+from tmpi_control.safety.sign_of_life import SignOfLife
 from tmpi_control.settings import Settings
 from tmpi_control.vehicle.drives import SentCommand
 
 THREAD_SWITCH_S = 0.0002
 """How long a thread that learns may keep the interpreter from a step."""
 _MOST_REFUSALS = 5
+_STANDING_S = 0.25
+_STUCK = "the robot does not move, or its odometry is frozen"
 _FORGIVEN_AFTER_S = 10.0
 
 
@@ -43,20 +46,29 @@ class Driver:
         loop: Loop,
         halt: Callable[[str], None],
         arena: Arena | None = None,
+        on_stuck: Callable[[], None] | None = None,
     ) -> None:
-        """`halt` must stop the robot until the user starts it; a jump does, without an arena."""
+        """`halt` must stop the robot until the user starts it.
+
+        A jump does that without an `arena`, and a robot that is stuck without `on_stuck`.
+        """
         self._settings = settings
         self._loop = loop
         self._halt = halt
-        self._arena = arena
+        self._arena, self._on_stuck = arena, on_stuck
+        self._sign_of_life: SignOfLife | None = None
         self._odometry = Odometry(settings)
         self._obedience = Obedience(settings.max_delay)
         self._blindness = Blindness(settings.max_delay)
         self._command = STOP
         self._held = False
         self._has_driven = False
-        self._time = self._last_step = self._rest_until = self._last_refusal = -inf
+        self.time = self._last_step = self._rest_until = self._last_refusal = -inf
         self._refusals = 0
+        self.is_idle = False
+        """While there is nothing to do, others may move the robot and its odometry."""
+        self.share_passed = 1.0
+        """How much of the commands is known to reach the robot."""
         self.trouble = ""
         """Why the robot is resting for a moment, if it is."""
 
@@ -81,20 +93,48 @@ class Driver:
         reading = self._odometry.read(stamp, arrival, pose)
         if reading is None:
             return None
-        self._time = reading.time
-        if reading.fault and self._has_driven:
+        self.time = reading.time
+        if reading.fault and self._has_driven and not self.is_idle:
             self._recover(reading)
-        self._blindness.see(reading.time, pose, self._command, self._odometry.noise)
-        if self._held:
+        has_moved = self._watch(pose)
+        if self.is_idle:
+            self._stand_by(has_moved)
+        elif self._held:
             self._rest()
         elif self._is_step_due():
             self._step(reading.time, pose)
         if self._command.speed and self._is_blind():
-            reason = "the robot does not move, or its odometry is frozen"
-            self._break_off(reason)
-            self._blindness.forgive()
-            self._stop_until_started(reason)
+            self._stuck()
         return self._command
+
+    def _watch(self, pose: Pose) -> bool:
+        """Tell whether the robot has just shown some motion."""
+        blindness, before = self._blindness, self._blindness.seen_at
+        held = Command(*(self.share_passed * rate for rate in self._command))
+        blindness.see(self.time, pose, held, self._odometry.noise)
+        if self._sign_of_life and blindness.seen_at != before:
+            self._sign_of_life = None
+            blindness.forgive()
+            self.try_again("")
+        return blindness.seen_at != before
+
+    def _stand_by(self, has_moved: bool) -> None:
+        self.try_again("")
+        self._obedience.forget()
+        self.trouble = ""
+        if has_moved:
+            self._rest_until = max(self._rest_until, self.time + _STANDING_S)
+
+    def _stuck(self) -> None:
+        self._break_off(_STUCK)
+        settings, sign = self._settings, self._sign_of_life
+        if self._on_stuck:
+            self._sign_of_life = sign or SignOfLife(settings.max_delay, settings.max_turn_rate)
+            self._on_stuck()
+        if not self._sign_of_life or self._sign_of_life.is_hopeless:
+            self._sign_of_life = None
+            self._blindness.forgive()
+            self._stop_until_started(_STUCK)
 
     def _is_blind(self) -> bool:
         blindness = self._blindness
@@ -108,21 +148,32 @@ class Driver:
     def _is_step_due(self) -> bool:
         # The message nearest to the due time is the one to act on, even if it comes a little early.
         due = self._last_step + self._settings.step - 0.51 * self._odometry.period
-        return self._time >= max(due, self._rest_until)
+        return self.time >= max(due, self._rest_until)
 
     def _step(self, time: float, pose: Pose) -> None:
         self._last_step, self._has_driven, self.trouble = time, True, ""
         noise = self._odometry.noise
         if self._arena:
             self._arena.noise = noise.position
-        if refusal := self._obedience.check(time, pose, self._loop.commands, noise):
+        if self.share_passed < 1:
+            self._obedience.forget()
+        if self._sign_of_life:
+            self._ask_for_a_sign(self._sign_of_life.command(time))
+        elif refusal := self._obedience.check(time, pose, self._loop.commands, noise):
             self._refused(f"{refusal}: is it stuck, switched off, or overridden?")
         else:
             self._command = self._loop.step(time, pose)
 
+    def _ask_for_a_sign(self, turn: Command | None) -> None:
+        if turn:
+            self._command = turn
+            self._loop.commands.append((self.time, *turn))
+        else:
+            self._stuck()
+
     def _refused(self, reason: str) -> None:
-        recent = self._time - self._last_refusal < _FORGIVEN_AFTER_S
-        self._refusals, self._last_refusal = self._refusals * recent + 1, self._time
+        recent = self.time - self._last_refusal < _FORGIVEN_AFTER_S
+        self._refusals, self._last_refusal = self._refusals * recent + 1, self.time
         self._break_off(reason)
         if self._refusals >= _MOST_REFUSALS:
             self._refusals = 0
@@ -156,11 +207,11 @@ class Driver:
         self._loop.interrupt(reason)
         self._obedience.forget()
         if self._command != STOP:
-            self._loop.commands.append((self._time + 1e-6, *STOP))
+            self._loop.commands.append((self.time + 1e-6, *STOP))
         self._command, self.trouble = STOP, reason
         self._rest()
 
     def _rest(self) -> None:
         """Wait until the robot has surely stopped, so that we know what it is answering."""
         if self._has_driven:
-            self._rest_until = self._time + self._settings.max_delay
+            self._rest_until = self.time + self._settings.max_delay

@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from math import inf
+from dataclasses import replace
+from math import cos, inf, sin
 
+from tmpi_control.control.arrival import Tolerance
 from tmpi_control.control.controller import Controller, Situation
 from tmpi_control.control.goal import Goal
-from tmpi_control.control.outcome import Result, TrackingSample
+from tmpi_control.control.outcome import Outcome, Result, TrackingSample
+from tmpi_control.control.placement import Placement
 from tmpi_control.control.wariness import Wariness
-from tmpi_control.geometry import STOP, Command, Pose, clamp
-from tmpi_control.paths.path import Path
+from tmpi_control.geometry import STOP, Command, Pose, clamp, placed_in, relative_to, wrap
+from tmpi_control.paths.lesson import Lesson
+from tmpi_control.paths.route import Route
 from tmpi_control.settings import Settings
+from tmpi_control.vehicle.drift import Drift
 from tmpi_control.vehicle.drives import Drive, DriveCutter, command_memory
 from tmpi_control.vehicle.estimate import Estimate
 from tmpi_control.vehicle.limits import DEADBAND_MARGIN, Limits
@@ -20,6 +25,7 @@ from tmpi_control.vehicle.predictor import Predictor
 
 _DISTURBANCE_TIME_S = 0.35
 _PERIOD_SMOOTHING = 0.1
+_YAW_TOLERANCE, _YAW_TOLERANCE_BY_A_GUESS = 0.03, 0.1
 
 
 class Follower:
@@ -41,11 +47,14 @@ class Follower:
         self.advised_speed = inf
         """A passing limit, as near an obstacle."""
         self.commands = command_memory(settings.step)
+        self.placement = Placement()
         self.goal: Goal | None = None
         self._settings, self._controller, self._on_step = settings, controller, on_step
         self._predictor = Predictor(estimate.model, _DISTURBANCE_TIME_S)
         self._wariness = Wariness()
         self._cutter = DriveCutter(self.commands, on_drive)
+        self._latest: Goal | None = None
+        self._model_from: tuple[Estimate, Drift] | None = None
         self._limits_from: tuple[Estimate, Command, Command, float] | None = None
         self._period, self._time = settings.step, -inf
         self._rates = self._owed = STOP
@@ -60,16 +69,63 @@ class Follower:
         """Whether the present goal has ended."""
         return self.result is not None
 
-    def follow(self, path: Path | None) -> None:
-        """Replace the path. With None the robot stands still."""
-        self.goal = Goal(path, self._controller, self._settings.max_offset) if path else None
+    def follow(self, route: Route | None, lesson: Lesson | None = None) -> None:
+        """Replace the route. With None the robot stands still, until that one or another comes."""
+        former, is_under_way = self._latest, self.goal is not None and not self.done
+        self.goal = (
+            Goal(route, self._controller, self._settings.max_offset, lesson) if route else None
+        )
+        if not (route and self.goal):
+            return
+        self._latest, is_same_frame = (
+            self.goal,
+            former and former.route.lap.frame == route.lap.frame,
+        )
+        if not is_same_frame:
+            self._predictor = Predictor(self._predictor.model, _DISTURBANCE_TIME_S)
+            self.placement.restart()
+        elif former and not (former.result and former.result.outcome is Outcome.ARRIVED):
+            self.goal.carry_on_from(former)
+        if not is_under_way:
+            self.interrupt("")
+        elif former and is_same_frame:
+            self._ease_onto(route, former)
+
+    def _ease_onto(self, route: Route, former: Goal) -> None:
+        """Keep the robot's errors as they are, if the new route is only a little beside the old."""
+        if former.heading is None or not self._rates.speed:
+            return
+        pose = self.placement.eased
+        ways = [
+            each.way_at(pose, along, self._settings.max_offset)
+            for each, along in (
+                (former.route, former.along),
+                (route, former.along if route.resembles(former.route) else None),
+            )
+        ]
+        _, left, turn = relative_to(*ways)
+        if abs(left) <= self._settings.path_tolerance and abs(turn) < 0.3:
+            self.placement.pretend(
+                Pose(
+                    pose.x - left * sin(ways[0].yaw),
+                    pose.y + left * cos(ways[0].yaw),
+                    pose.yaw + turn,
+                )
+            )
 
     def interrupt(self, reason: str) -> None:
         """Learn nothing from the motion up to now, and carry on from rest."""
         self._cutter.discard()
         self._rates, self._time = STOP, -inf
+        self.placement.restart()
         if self.goal:
             self.goal.resume()
+
+    def give_up(self, outcome: Outcome) -> None:
+        """End the goal for a reason that shows outside the loop."""
+        if (goal := self.goal) and not goal.result:
+            goal.end(outcome, self.placement.pose)
+            self._on_step(self._sample(self.commands[-1][0], goal, STOP))
 
     def was_overridden(self) -> None:
         """Learn nothing from the motion up to now: the robot was not given our commands."""
@@ -77,32 +133,51 @@ class Follower:
 
     def step(self, time: float, pose: Pose) -> Command:
         """Take the pose at the next step, and return the command."""
-        goal, command = self.goal, STOP
+        goal, command, placement = self.goal, STOP, self.placement
         self._cutter.add(time, pose)
         if goal and not goal.result:
-            situation = self._situation(time, pose, goal)
-            self._rates = goal.rates(situation)
+            placement.update(time, pose)
+            situation = self._situation(time, goal)
+            if placement.relocalised_by:
+                goal.end(Outcome.RELOCALISED, placement.pose, placement.relocalised_by)
+            self._rates = STOP if goal.result else goal.rates(situation, self._tolerance(situation))
             command = self._command(situation.model)
-            errors = goal.remaining, goal.offset, goal.heading_error
-            self._on_step(TrackingSample(time, pose.x, pose.y, *errors, *command))
+            self._on_step(self._sample(time, goal, command))
         else:
             self._rates = STOP
         self.commands.append((time, *command))
         return command
 
-    def _situation(self, time: float, pose: Pose, goal: Goal) -> Situation:
+    def _sample(self, time: float, goal: Goal, command: Command) -> TrackingSample:
+        """Return the step with its errors as they are, and not as they are being eased in."""
+        pose, eased, heading = self.placement.pose, self.placement.eased, goal.heading or 0.0
+        offset = goal.offset + relative_to(eased._replace(yaw=heading), pose).y
+        heading_error = wrap(goal.heading_error + pose.yaw - eased.yaw)
+        return TrackingSample(time, pose.x, pose.y, goal.remaining, offset, heading_error, *command)
+
+    def _tolerance(self, situation: Situation) -> Tolerance:
+        yaw = _YAW_TOLERANCE if self.estimate.steps else _YAW_TOLERANCE_BY_A_GUESS
+        return Tolerance(situation.limits.precision, self._settings.yaw_tolerance or yaw)
+
+    def _situation(self, time: float, goal: Goal) -> Situation:
         if time - self._time < self._settings.timeout:
             self._period += _PERIOD_SMOOTHING * (time - self._time - self._period)
-        self._time, estimate = time, self.estimate
-        self._predictor.model = estimate.model
-        now = self._predictor.update(time, pose, self.commands)
+        self._time, estimate, placement = time, self.estimate, self.placement
+        if (estimate, placement.drift) != self._model_from:
+            self._model_from = estimate, placement.drift
+            self._predictor.model = placement.drift.applied_to(estimate.model)
+        now = self._predictor.update(time, placement.reckoned, self.commands)
         self._wariness.update(time, now, estimate)
-        ceiling = Command(
-            min(self.speed, self.advised_speed, self._wariness.speed), self._settings.max_turn_rate
-        )
+        speed = min(self.speed, self.advised_speed, self._wariness.speed)
+        ceiling = Command(speed, self._settings.max_turn_rate)
         sources = estimate, ceiling, goal.standstill.least_creep, self._wariness.share
         if sources != self._limits_from:
-            self._limits_from, self._limits = sources, Limits.of(*sources)
+            self._limits_from, limits = sources, Limits.of(*sources)
+            self._limits = replace(
+                limits, precision=self._settings.goal_tolerance or limits.precision
+            )
+        pose = placement.eased
+        now = now._replace(pose=placed_in(pose, relative_to(placement.reckoned, now.pose)))
         ahead = now.after(estimate.model.turn.dead_time)
         return Situation(time, self._period, pose, now, ahead, self._rates, self._limits)
 
@@ -116,8 +191,9 @@ class Follower:
             clamp(wanted[1] - given[1], self._limits.turn.creep),
         )
         # A ceiling that was just lowered is met by braking.
-        ceiling = max(self.speed, self.commands[-1][1] if self.commands else 0.0)
+        ceiling = max(self.speed, abs(self.commands[-1][1]) if self.commands else 0.0)
+        direction = -1.0 if self._rates.speed < 0 else 1.0
         return Command(
-            min(max(float(speed), 0.0), ceiling),
+            direction * min(max(direction * float(speed), 0.0), ceiling),
             clamp(float(turn_rate), self._settings.max_turn_rate),
         )

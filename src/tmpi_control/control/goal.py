@@ -1,152 +1,150 @@
-"""One path from start to end: drive each leg, stop at its corner, turn on the spot, arrive."""
+"""One route from start to end: join it, drive each leg, and arrive."""
 
 from __future__ import annotations
 
-from math import dist, inf
+from math import dist
 
-from tmpi_control.control.controller import Controller, Reference, Situation
-from tmpi_control.control.horizon import LONGEST_S
-from tmpi_control.control.outcome import Outcome, Result
-from tmpi_control.control.spot_turn import SpotTurn
+from tmpi_control.control.arrival import Arrival, Tolerance
+from tmpi_control.control.controller import Controller, Situation
+from tmpi_control.control.leg import LegDrive
+from tmpi_control.control.outcome import GoalFailedError, Outcome, Result
 from tmpi_control.control.standstill import Standstill
-from tmpi_control.geometry import STOP, Command, Line, Pose, wrap
-from tmpi_control.paths.path import Path
-from tmpi_control.paths.progress import BEHIND, PathProgress, joining_point
-from tmpi_control.paths.speed_plan import SpeedPlan
-from tmpi_control.paths.stretch import OVERHANGS_SEEN
+from tmpi_control.geometry import STOP, Command, Line, Pose, distance_between, wrap
+from tmpi_control.paths.lesson import Lesson
+from tmpi_control.paths.route import BEHIND, Route
 
-_SHORT = 0.4
-"""A robot that rests further than this share of its precision before a leg's end creeps on."""
-_NEAR_THE_END = 0.06
-_ON_THE_AXLE = 0.01
-_MOST_DETOURS = 2
-_PROGRESS = 0.01
-_STALLED_S = 10.0
+_MOVED_BY_HAND = 0.05
+_SHORT_PATH = 0.3
+_SAME_END = 0.03
 
 
 class Goal:
     """Gives the rates for each step, until it has a `result`."""
 
-    def __init__(self, path: Path, controller: Controller, max_offset: float) -> None:
-        self.path = path
-        self._driven = path.untangled()
+    def __init__(
+        self, route: Route, controller: Controller, max_offset: float, lesson: Lesson | None = None
+    ) -> None:
+        self.route, self.lesson = route, lesson
         self.result: Result | None = None
         self.standstill = Standstill()
-        self.remaining, self.offset, self.heading_error = self._driven.length, 0.0, 0.0
-        self.detours = 0
-        """How often the robot stopped beside the end, and went straight for it."""
+        self.along = self.offset = self.heading_error = 0.0
+        self.heading: float | None = None
+        """The route's direction at the robot, once that has joined it."""
         self._controller, self._max_offset = controller, max_offset
-        self._progress: PathProgress | None = None
-        self._plan: SpeedPlan | None = None
-        self._heading = 0.0
-        self._turns_back = False
-        self.resume()
+        self._drive: LegDrive | None = None
+        self._arrival: Arrival | None = None
+        self._left_at: Pose | None = None
+        self._former: Goal | None = None
+        self._must_join = True
+
+    @property
+    def remaining(self) -> float:
+        """The way to go, over all laps."""
+        return self.route.length - self.along
+
+    @property
+    def laps_done(self) -> int:
+        """How many laps are over; the last one is with the arrival."""
+        laps, length = self.route.laps, self.route.lap.length
+        if self.result and self.result.outcome is Outcome.ARRIVED:
+            return laps
+        return min(max(int(self.along / length), 0), laps - 1) if length else 0
+
+    @property
+    def detours(self) -> int:
+        """How often the robot stood beside the end, and went straight for it."""
+        return self._arrival.detours if self._arrival else 0
+
+    def carry_on_from(self, former: Goal) -> None:
+        """Keep the progress of an unfinished goal, if this is the same or leads to its end."""
+        self._former = former._former or former
+        self.standstill = former.standstill
+        if self.route.resembles(former.route):
+            self.along = former.along
 
     def resume(self) -> None:
-        """Begin a leg, or carry on after a break: first face along the path."""
-        self._turn, self._stopping_since = SpotTurn(), inf
-        self._nearest, self._progressed_at = inf, inf
+        """Carry on after a break, from wherever the robot then is."""
+        self._must_join = True
         self.standstill.restart()
+        if self._former:
+            self._former.resume()
 
-    def rates(self, situation: Situation) -> Command:
+    def rates(self, situation: Situation, tolerance: Tolerance) -> Command:
         """Take the next step."""
         self.standstill.update(situation)
-        if not (progress := self._progress or self._join(situation.pose)):
+        try:
+            if self._must_join:
+                self._join(situation.pose)
+            self._left_at = situation.pose
+            return self._step(situation, tolerance)
+        except GoalFailedError as failure:
+            self.end(failure.outcome, situation.now.pose, failure.distance)
             return STOP
-        if self.detours:
-            x, y = self.path.points[-1].tolist()
-            end = Line(x, y, self._heading)
-            self.remaining, (self.offset, self.heading_error) = 0.0, end.errors(situation.pose)
-        if self._turns_back:
-            return self._face(situation, self._heading) or self._arrive(situation)
-        reference = self._reference(situation, progress)
-        if (away := progress.distance_from(situation.pose)) > self._max_offset:
-            return self._end(Outcome.OFF_PATH, situation.pose, away)
-        stretch, model = reference.plan.stretch, situation.model
-        braking = model.drive.gain * model.drive.braking_travel(situation.rates.speed)
-        to_go = stretch.end - reference.committed - braking
-        # Stop when one more step of creeping would end further from the mark than this one.
-        if to_go <= situation.limits.drive.creep * situation.period / 2:
-            self._stopping_since = min(self._stopping_since, situation.time)
-        if self._stopping_since < inf:
-            return self._settle(situation, progress, to_go)
-        if turning := self._face(situation, stretch.yaw(reference.along, model.overhang)):
-            return turning
-        if self._is_stalled(situation.time, stretch.end - progress.along + abs(progress.offset)):
-            return self._end(Outcome.NO_PROGRESS, situation.pose)
-        return self._controller.rates(situation, reference)
 
-    def _join(self, pose: Pose) -> PathProgress | None:
-        along, distance = joining_point(self._driven, pose, self._max_offset)
+    def _step(self, situation: Situation, tolerance: Tolerance) -> Command:
+        drive, pose = self._drive, situation.pose
+        if self._arrival:
+            self.along, yaw = self.route.length, self.route.lap.final_yaw
+            self.offset = Line(*self.route.end, self.heading or 0.0).errors(pose)[0]
+            facing = drive.heading_error(pose) if drive else 0.0
+            self.heading_error = facing if yaw is None else wrap(pose.yaw - yaw)
+            if not (rates := self._arrival.rates(situation, self.standstill, tolerance)):
+                self.end(Outcome.ARRIVED, situation.now.pose)
+            return rates or STOP
+        assert drive
+        rates = drive.rates(situation, self.standstill)
+        self.along, self.offset, self.heading = drive.along, drive.offset, drive.heading
+        self.heading_error = drive.heading_error(pose)
+        if (away := drive.distance_from(pose)) > self._max_offset:
+            raise GoalFailedError(Outcome.OFF_PATH, away)
+        if not rates:
+            self._take_up(drive.leg.end)
+            return self._step(situation, tolerance) if self._arrival else STOP
+        return rates
+
+    def _take_up(self, along: float, leg_from: float | None = None) -> None:
+        """Begin to drive on from here, or else to arrive."""
+        if leg := self.route.leg_from(along if leg_from is None else leg_from):
+            self._drive = LegDrive(self.route, leg, along, self._controller, self.lesson)
+            self._arrival = None
+        else:
+            may_reverse = bool(self.route.lap.backwards[-1:].any())
+            self._arrival = Arrival(self.route, self._controller, may_reverse=may_reverse)
+
+    def _join(self, pose: Pose) -> None:
+        former, route = self._former or self, self.route
+        is_resumed, self._former, self._must_join = former._must_join, None, False
+        left_at, drive = former._left_at, former._drive
+        is_same = left_at is not None and route.resembles(former.route)
+        has_stayed = left_at is not None and distance_between(left_at, pose) < _MOVED_BY_HAND
+        same_end = left_at is not None and dist(route.end, former.route.end) < _SAME_END
+        if has_stayed and same_end and former._arrival and (is_same or route.length < _SHORT_PATH):
+            self._arrival, self._drive, self.heading = former._arrival, drive, former.heading
+            self._arrival.route = route
+            if is_resumed:
+                self._arrival.resume()
+            return
+        if is_same and has_stayed and drive:
+            scale = route.length / former.route.length
+            self._take_up(scale * drive.along, scale * (drive.leg.start + drive.leg.end) / 2)
+        else:
+            self._take_up(self._joining_point(pose, former.along if is_same else None, same_end))
+        if drive and self._drive and not is_resumed and same_end:
+            self._drive.carry_on_from(drive, is_same_leg=is_same)
+
+    def _joining_point(self, pose: Pose, former: float | None, is_replan: bool) -> float:
+        route = self.route
+        along, distance = route.joining_point(pose, former, self._max_offset)
         if distance > self._max_offset:
             self.offset = distance
-            self._end(Outcome.TOO_FAR, pose, distance)
-        else:
-            self._progress = PathProgress(self._driven, along)
-        return self._progress
+            raise GoalFailedError(Outcome.TOO_FAR, distance)
+        if not is_replan and route.length > _SHORT_PATH and along > route.length - BEHIND:
+            raise GoalFailedError(Outcome.WRONG_END, dist(pose[:2], route.lap.points[0]))
+        return along
 
-    def _reference(self, situation: Situation, progress: PathProgress) -> Reference:
-        model, limits, rate = situation.model, situation.limits, situation.rates.speed
-        speed = model.drive.gain * max(limits.drive.top, rate)
-        seconds = model.drive.delay + LONGEST_S + speed / limits.drive.planned_braking
-        beside = OVERHANGS_SEEN * abs(model.overhang)
-        reach = speed * seconds + beside + 2 * self._controller.lookahead
-        stretch = progress.update(
-            situation.pose, behind=beside, ahead=reach, speed=limits.drive.top
-        )
-        if not (self._plan and self._plan.stretch is stretch and self._plan.limits is limits):
-            self._plan = SpeedPlan(stretch, model, limits)
-        if not self.detours:
-            self.remaining, self.offset = self._driven.length - progress.along, progress.offset
-            self._heading = float(stretch.heading(progress.along))
-            self.heading_error = wrap(situation.pose.yaw - self._heading)
-        along = stretch.locate(situation.now.pose, progress.along - BEHIND)[0]
-        to_come = situation.now.drivetrain.drive.travel_to_rest(situation.time)
-        to_come -= model.drive.braking_travel(rate)
-        return Reference(self._plan, along, along + model.drive.gain * max(to_come, 0.0))
-
-    def _face(self, situation: Situation, heading: float) -> Command | None:
-        if self._turn.is_hopeless:
-            return self._end(Outcome.CANNOT_TURN, situation.pose)
-        return self._turn.rates(situation, heading)
-
-    def _is_stalled(self, time: float, to_go: float) -> bool:
-        if to_go < self._nearest - _PROGRESS:
-            self._nearest, self._progressed_at = to_go, time
-        return time - self._progressed_at > _STALLED_S
-
-    def _settle(self, situation: Situation, progress: PathProgress, to_go: float) -> Command:
-        """Come to rest; then creep on if short of the mark, or else take up what comes next."""
-        model, limits, pose = situation.model, situation.limits, situation.now.pose
-        waited = situation.time - self._stopping_since
-        if not self.standstill.is_at_rest(situation):
-            return (
-                situation.easing_off() if waited < _STALLED_S else self._end(Outcome.RESTLESS, pose)
-            )
-        if to_go > max(_SHORT * limits.precision, limits.drive.creep * situation.period):
-            self._stopping_since = inf
-            return STOP
-        self.resume()
-        if progress.next_leg():
-            return STOP
-        # Turning on the spot swings a point that is off the axle, so a small miss cannot be mended.
-        mendable = min(limits.precision + abs(model.overhang), _NEAR_THE_END) + model.noise.position
-        if self._from_the_end(pose) > mendable and self.detours < _MOST_DETOURS:
-            self.detours += 1
-            self._progress = PathProgress(Path([pose[:2], self.path.points[-1]]))
-            return STOP
-        self._turns_back = bool(self.detours) and abs(model.overhang) < _ON_THE_AXLE
-        return STOP if self._turns_back else self._arrive(situation)
-
-    def _arrive(self, situation: Situation) -> Command:
-        pose = situation.now.pose
-        near = self._from_the_end(pose) <= _NEAR_THE_END + situation.model.noise.position
-        return self._end(Outcome.ARRIVED if near else Outcome.MISSED, pose)
-
-    def _from_the_end(self, pose: Pose) -> float:
-        return dist(pose[:2], self.path.points[-1])
-
-    def _end(self, outcome: Outcome, pose: Pose, distance: float | None = None) -> Command:
-        distance = self._from_the_end(pose) if distance is None else distance
-        self.result = self.result or Result(outcome, pose.x, pose.y, distance)
-        return STOP
+    def end(self, outcome: Outcome, pose: Pose, distance: float | None = None) -> None:
+        """Give the goal its result; the distance is by default that from the end."""
+        distance = dist(pose[:2], self.route.end) if distance is None else distance
+        yaw = self.route.lap.final_yaw
+        turned = None if yaw is None else wrap(pose.yaw - yaw)
+        self.result = self.result or Result(outcome, pose.x, pose.y, distance, turned)

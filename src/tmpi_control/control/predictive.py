@@ -12,7 +12,7 @@ from tmpi_control.control.cost import Priorities, path_errors
 from tmpi_control.control.horizon import CHANGES, FIRSTS, STEPS, Horizon, horizon_seconds
 from tmpi_control.control.least_squares import constrained_least_squares
 from tmpi_control.geometry import Command, Floats
-from tmpi_control.paths.progress import BEHIND
+from tmpi_control.paths.route import BEHIND
 
 _FIRST_ITERATIONS = 3
 _SAME_PERIOD = 0.05

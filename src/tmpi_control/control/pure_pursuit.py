@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from tmpi_control.control.controller import Reference, Situation
 from tmpi_control.geometry import Command, Pose, clamp, relative_to
-from tmpi_control.paths.progress import BEHIND
+from tmpi_control.paths.route import BEHIND
 
 
 @dataclass(frozen=True)

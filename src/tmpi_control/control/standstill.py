@@ -10,6 +10,7 @@ from tmpi_control.geometry import Command, Pose, distance_between, wrap
 _STILL_DISTANCE, _STILL_TURN = 0.001, 0.01
 _NOISE_SIGMAS = 4.0
 _AT_REST_S = 0.1
+_TURN_OVER_S = 0.2
 _GOING_NOWHERE_S = 1.5
 _PATIENCE_S = 0.5
 _PUSH_LASTS_S = 0.6
@@ -43,7 +44,7 @@ class Standstill:
 
     def __init__(self) -> None:
         self._driving, self._turning = map(_Push, _HARDEST_CREEP)
-        self._moved_at = self._left_at = -inf
+        self._moved_at = self._left_at = self._turned_at = -inf
         self.restart()
 
     @property
@@ -72,16 +73,21 @@ class Standstill:
         if (
             turn := abs(wrap(pose.yaw - self._yaw))
         ) > _STILL_TURN + _NOISE_SIGMAS * model.noise.yaw:
-            self._yaw = pose.yaw
+            self._yaw, self._turned_at = pose.yaw, time
             self._turning.moved(turn)
         # At a creep, it takes a while for movement to rise above the noise.
         patience = model.drive.delay + _PATIENCE_S + blur / situation.limits.drive.creep
         speed, turn_rate = situation.rates
-        self._driving.update(time, speed, patience)
+        self._driving.update(time, abs(speed), patience)
         if speed:
             self._turning.moved(0.0)
         else:
             self._turning.update(time, abs(turn_rate), patience)
+
+    def is_turning(self, situation: Situation) -> bool:
+        """Tell whether the robot turns, or will yet for what was commanded."""
+        to_come = situation.now.drivetrain.turn.travel_to_rest(situation.time)
+        return situation.time - self._turned_at < _TURN_OVER_S or abs(to_come) > _STILL_TURN / 5
 
     def is_at_rest(self, situation: Situation) -> bool:
         """Tell whether the robot stands, and nothing that was commanded is still to come."""

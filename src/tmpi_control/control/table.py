@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from tmpi_control.control.controller import Reference, Situation
 from tmpi_control.geometry import Command, clamp
 from tmpi_control.learning.policy import Policy
-from tmpi_control.paths.progress import BEHIND
+from tmpi_control.paths.route import BEHIND
 
 
 @dataclass(frozen=True)

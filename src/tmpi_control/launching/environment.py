@@ -9,6 +9,8 @@ HAS_KEYS = "TMPI_HAS_KEYS"
 ROBOT_NAMESPACE = "TMPI_ROBOT_NAMESPACE"
 START_KEY = "g"
 HOME_NAMESPACE = "tmpi"
+FINAL_COMMANDS = "final_cmd_vel"
+"""Another name for the robot's cmd_vel, which a remap of that one leaves within reach."""
 _UNLESS_SET = {
     "OPENBLAS_NUM_THREADS": "1",
     "RCUTILS_CONSOLE_OUTPUT_FORMAT": "[{severity}] {message}",

@@ -1,35 +1,31 @@
-"""The follower node: drives along a path from a file or a topic, and learns on the way."""
+"""The follower node: drives the goals that come to its desk, and learns on the way."""
 
 from __future__ import annotations
 
-import pathlib
 from math import ceil
-from threading import Semaphore
 
 import numpy as np
-from nav_msgs.msg import Path as PathMessage
-from rclpy.serialization import deserialize_message
+from nav_msgs.msg import Odometry
 from std_msgs.msg import Float64, String
 
-from tmpi_control.analysis.figures import describe_response, response_figures
 from tmpi_control.control.follower import Follower
 from tmpi_control.control.outcome import Outcome, TrackingSample
 from tmpi_control.control.steering import steering_for
-from tmpi_control.errors import InputError, RunError
-from tmpi_control.learning.planned_policy import PlannedPolicy
+from tmpi_control.errors import RunError
 from tmpi_control.nodes import messages
 from tmpi_control.nodes.base import LATCHED
+from tmpi_control.nodes.follow_path import Code, FollowPath
+from tmpi_control.nodes.goal_desk import GoalDesk
 from tmpi_control.nodes.guarded import GuardedController
-from tmpi_control.nodes.latched import MatchingSubscription
-from tmpi_control.paths.files import read_path
-from tmpi_control.paths.path import Path
-from tmpi_control.runs.following import GrowingPolicy, policy_to_follow
+from tmpi_control.nodes.improving import Improving
+from tmpi_control.nodes.nav2_limits import Nav2Limits
+from tmpi_control.paths.route import Route
 from tmpi_control.runs.tracking_log import TrackingLog
-from tmpi_control.safety.guard import Needs
+from tmpi_control.safety.guard import NOT_STARTED, Needs
 from tmpi_control.settings import Job
-from tmpi_control.vehicle.drives import Drive
 
-_MOST_WAITING_DRIVES = 3
+_PATIENCE_S = 2.0
+_HELD_BACK, _HELD_STILL = 0.9, 0.05
 
 
 class FollowerNode(GuardedController):
@@ -39,31 +35,24 @@ class FollowerNode(GuardedController):
 
     def __init__(self, name: str, job: Job) -> None:
         super().__init__(name, job)
-        settings = self.settings
         self._log = TrackingLog(self.folder)
-        stored = policy_to_follow(settings)
-        policy = stored.policy if stored else None
-        self._growing = None
-        if stored and isinstance(policy, PlannedPolicy):
-            self._growing = GrowingPolicy(stored, settings, self.folder)
-            policy = self._growing.policy
-        self._room_to_learn = Semaphore(_MOST_WAITING_DRIVES)
+        self._improving = Improving(self, self._log)
         self._follower = Follower(
-            settings, *steering_for(settings, policy), self._on_step, self._on_drive
+            self.settings,
+            *steering_for(self.settings, self._improving.policy),
+            self._on_step,
+            lambda drive: self._improving.learn(drive, self._follower),
         )
         self._errors = self.create_publisher(Float64, "cross_track_error", 10)
-        self._needs = Needs(settings.speed)
+        self._needs: Needs | None = None
         self._needs_out = self.create_publisher(String, "needs", LATCHED)
-        self._topic = self.robot_topic(settings.path_topic)
-        self._unread: PathMessage | None = None
-        self._refusal = ""
-        # A path that was latched before we came is older than a file that was named just now.
-        self._paths = MatchingSubscription(
-            self, PathMessage, self._topic, self._on_path, wants_old=not settings.path
-        )
-        if settings.path:
-            self._follow(read_path(pathlib.Path(settings.path)))
-        self.drive(self._follower)
+        self._sample: TrackingSample | None = None
+        self._laps_done = 0
+        self._limits = Nav2Limits(self)
+        self.drive(self._follower, on_stuck=lambda: self._follower.give_up(Outcome.NO_PROGRESS))
+        self._desk = GoalDesk(self, self._follower, self._follow)
+        if not (FollowPath or self.settings.path):
+            self.get_logger().info("nav2_msgs is not installed, so there is no follow_path action")
 
     def adjust(self, name: str, value: float) -> None:
         """Take a new ceiling on the speed."""
@@ -72,88 +61,129 @@ class FollowerNode(GuardedController):
 
     def _share_needs(self) -> None:
         """Tell the guard. A lowered ceiling holds for it only once the robot has braked to it."""
-        speed, commands = self._follower.speed, self._follower.commands
-        since = commands[-1][0] - self.settings.max_delay if commands else 0.0
-        if speed < self._needs.speed and any(abs(v) > speed for at, v, _ in commands if at > since):
-            speed = self._needs.speed
-        needs = Needs(speed, self._follower.estimate.model.time_to_obey(speed))
+        follower = self._follower
+        speed, commands = follower.speed, follower.commands
+        self.driver.is_idle = follower.goal is None or follower.done
+        if self._needs and speed < self._needs.speed and not self.driver.is_idle:
+            since = commands[-1][0] - self.settings.max_delay if commands else 0.0
+            if any(abs(sent) > speed for at, sent, _ in commands if at > since):
+                speed = self._needs.speed
+        needs = Needs(speed, follower.estimate.model.time_to_obey(speed), self.driver.is_idle)
         if needs != self._needs:
             self._needs = needs
             self._needs_out.publish(messages.pack(needs))
             self.driver.allow_speed(speed)
 
     def on_guard(self) -> None:
-        """Slow down as advised. Before an obstacle keep trying, since another move may be free."""
+        """Learn nothing while slowed. Before an obstacle keep trying: another move may be free."""
         super().on_guard()
-        state = self.guard.state
-        self._follower.advised_speed = state.advised_speed
-        if state.has_slowed:
+        if self.guard.state.has_slowed:
             self._follower.was_overridden()
-        if state.obstacle:
-            self.driver.try_again(state.obstacle)
+        if self.guard.state.obstacle:
+            self.driver.try_again(self.guard.state.obstacle)
 
-    def _on_path(self, data: bytes) -> None:
-        self._unread = deserialize_message(data, PathMessage)
-        self._read_path()
+    def before_step(self, odometry: Odometry) -> None:
+        """Place the path, and take in what holds the robot back."""
+        follower = self._follower
+        self._desk.on_odometry(odometry)
+        self._share_needs()
+        limit = self._limits.speed(follower.speed)
+        follower.advised_speed = min(self.guard.state.advised_speed, limit)
+        share = self._limits.share_passed(follower.commands, self.driver.time)
+        self.driver.share_passed = share if share < _HELD_BACK else 1.0
+        if share < _HELD_BACK:
+            follower.was_overridden()
 
-    def _read_path(self) -> None:
-        if self._unread is None or self.odometry_frame is None:
-            return
-        message, self._unread, self._refusal = self._unread, None, ""
-        try:
-            path = messages.message_to_path(message, self.odometry_frame)
-        except InputError as error:
-            path, self._refusal = None, str(error)
-        current = None if self._failure else self._follower.goal
-        # Planners repeat their path; that must not send the robot round a loop again.
-        if not (path and current and np.array_equal(path.points, current.path.points)):
-            self._follow(path)
+    def own_hindrance(self) -> str:
+        """Stand while the path cannot be placed."""
+        return self._desk.frame_problem
 
-    def _follow(self, path: Path | None) -> None:
-        self._follower.follow(path)
-        self.scene.show_path(path)
-        if path:
-            self.defer(lambda: self._log.set_path(path))
+    def _follow(self, route: Route | None) -> None:
+        is_routine = route is not None and not self._desk.is_for_action
+        self._follower.follow(
+            route,
+            self._improving.lesson_for(route, self._follower.speed)
+            if route and is_routine
+            else None,
+        )
+        self._sample = None
+        self._share_needs()
+        self.scene.show_path(route.lap if route else None)
+        if route:
+            self.defer(lambda: self._log.set_path(route.given))
 
     def _on_step(self, sample: TrackingSample) -> None:
+        self._sample, goal = sample, self._follower.goal
         self._errors.publish(Float64(data=sample.cross_track))
-        result = self._follower.result
+        assert goal
+        result, laps_done = goal.result, goal.laps_done
         self.defer(lambda: self._log.add(sample, result))
+        if laps_done > self._laps_done and goal.route.laps > 1:
+            self.defer(lambda: self._log.add_lap(sample.time))
+        if goal.lesson and (result or laps_done > self._laps_done):
+            self.defer(self._improving.save)
+        self._laps_done = laps_done
+        if result:
+            self._share_needs()
+            self._desk.settle_action(None)
 
-    def _on_drive(self, drive: Drive) -> None:
-        # On a computer too slow to keep up, some driving goes unlearned.
-        if (growing := self._growing) and self._room_to_learn.acquire(blocking=False):
-            self.defer(lambda: self._learn(growing, drive))
-
-    def _learn(self, growing: GrowingPolicy, drive: Drive) -> None:
-        changes, estimate = growing.changes, growing.learn(drive)
-        self._room_to_learn.release()
-        if estimate:
-            self._follower.estimate = estimate
-        if estimate and growing.changes > changes:
-            self._log.add_change(drive.poses[-1, 0])
-            self.status.announce(
-                "The robot has changed, and was learned anew. "
-                + describe_response(response_figures(estimate, self._follower.speed))
+    def _obstruction(self) -> tuple[Code, str, float] | None:
+        """Return what stands in the way of a goal of Nav2's, and for how long it may."""
+        state = self.guard.state
+        if state.hindrance.startswith("stopped"):
+            return Code.CONTROLLER_TIMED_OUT, state.hindrance, 0.0
+        if state.hindrance.startswith(NOT_STARTED):
+            return Code.CONTROLLER_TIMED_OUT, state.hindrance, self.settings.restart_timeout
+        if self._desk.frame_problem:
+            return Code.TF_ERROR, self._desk.frame_problem, _PATIENCE_S
+        if state.hindrance:
+            return Code.PATIENCE_EXCEEDED, state.hindrance, _PATIENCE_S
+        if state.obstacle or self.driver.share_passed < _HELD_STILL:
+            return (
+                Code.NO_VALID_CONTROL,
+                state.obstacle or "Nav2 holds the robot still",
+                _PATIENCE_S,
             )
-
-    @property
-    def _failure(self) -> str:
-        result = self._follower.result
-        return str(result) if result and result.outcome is not Outcome.ARRIVED else ""
+        return None
 
     def report(self, hindrance: str) -> None:
         """Report why the robot stands, and end with the path unless told to keep running."""
-        self._paths.match()
-        self._read_path()
-        self._share_needs()
-        goal, keep_running = self._follower.goal, self.settings.keep_running
-        if self._failure and not keep_running:
-            raise RunError(self._failure)
-        activity = "at the end of the path"
-        if goal and not goal.result:
-            activity = f"following, {ceil(max(goal.remaining, 0.01))} m to go"
+        desk, goal, result = self._desk, self._follower.goal, self._follower.result
+        desk.paths.match()
+        self._limits.survey()
+        desk.settle_action(self._obstruction())
+        self._send_feedback()
+        ends = not (self.settings.keep_running or desk.is_for_action or desk.has_work)
+        failure = str(result) if result and result.outcome is not Outcome.ARRIVED else ""
+        if failure and ends:
+            raise RunError(failure)
+        activity, missing = "at the end of the path", f"no path on {desk.topic}"
+        if goal and not result:
+            lap = f"lap {goal.laps_done + 1} of {goal.route.laps}, " * (goal.route.laps > 1)
+            activity = f"following, {lap}{ceil(max(goal.remaining, 0.01))} m to go"
             hindrance = hindrance or self.guard.state.obstacle
-        missing = "" if goal else f"no path on {self.resolve_topic_name(self._topic)}"
-        self.status.report(activity, self._refusal or hindrance or self._failure or missing)
-        self.finished = self._follower.done and not keep_running
+        self.status.report(activity, desk.refusal or hindrance or failure or missing * (not goal))
+        self.finished = ends and result is not None
+
+    def _send_feedback(self) -> None:
+        if (goal := self._follower.goal) and self._desk.action.is_active:
+            given = goal.route.given
+            reached = np.searchsorted(
+                given.along, given.length * goal.along / max(goal.route.length, 1e-9)
+            )
+            index = min(int(reached), len(given.points) - 1)
+            self._desk.action.tick(self._sample, self._follower.placement.pose, given.frame, index)
+        else:
+            self._desk.action.tick(None, self._follower.placement.pose, "", 0)
+
+    def must_linger(self) -> bool:
+        """Tell a client of the action that its goal is over."""
+        if self._desk.action.is_active:
+            self._follow(None)
+            self._desk.action.end(Code.CONTROLLER_TIMED_OUT, "the follower was ended")
+        return self._desk.action.unanswered > 0
+
+    def close(self) -> None:
+        """Stop the robot, and keep what was learned of the route."""
+        self.defer(self._improving.save)
+        super().close()

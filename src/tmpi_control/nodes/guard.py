@@ -33,6 +33,9 @@ class GuardNode(TmpiNode):
         self._link = RobotLink(self, self._watch_for_others)
         named = {"odom_topic": self.resolve_topic_name(odom_topic), "cmd_topic": self._link.name}
         self._guard = Guard(replace(self.settings, **named), may_slow=job == "follow")
+        self._guard.needs = Needs(
+            self.settings.speed, is_idle=job == "follow" and not self.settings.path
+        )
         self._state = GuardState()
         self._state_out = self.create_publisher(String, "guard", LATCHED)
         self._our_topics = [self.resolve_topic_name(name) for name in ("cmd_request", "guard")]

@@ -8,6 +8,7 @@ import sys
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from math import isfinite
 
 from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry
@@ -39,12 +40,13 @@ class GuardedController(ControllerNode):
         self._request = Twist()
         self._requests = self.create_publisher(Twist, "cmd_request", 1)
         self._halts = self.create_publisher(String, "halt", 1)
-        self.odometry_frame: str | None = None
 
-    def drive(self, loop: Loop, arena: Arena | None = None) -> None:
+    def drive(
+        self, loop: Loop, arena: Arena | None = None, on_stuck: Callable[[], None] | None = None
+    ) -> None:
         """Begin to feed the loop."""
         self.driver = Driver(
-            self.settings, loop, lambda why: self._halts.publish(String(data=why)), arena
+            self.settings, loop, lambda why: self._halts.publish(String(data=why)), arena, on_stuck
         )
         self.guard = GuardWatch(self, _GUARD_SILENT_S, self.on_guard)
         self.create_subscription(
@@ -57,6 +59,9 @@ class GuardedController(ControllerNode):
     def defer(self, work: Callable[[], None]) -> None:
         """Do work in the thread, in order. A failure there ends the node."""
         self._work.append(self._worker.submit(work))
+
+    def before_step(self, odometry: Odometry) -> None:
+        """Get ready for a step on this odometry."""
 
     def own_hindrance(self) -> str:
         """Return the subclass's own reason to stand still, if any."""
@@ -75,6 +80,9 @@ class GuardedController(ControllerNode):
 
     def _on_odometry(self, message: Odometry) -> None:
         pose = messages.odometry_to_pose(message)
+        if not isfinite(sum(pose)):
+            return
+        self.before_step(message)
         self.driver.hold(self._reason_to_stand())
         command = self.driver.on_odometry(
             messages.stamp_to_ns(message.header.stamp) / 1e9, steady_now(), pose
@@ -82,7 +90,7 @@ class GuardedController(ControllerNode):
         if command is not None:
             messages.set_twist(self._request, command)
             self._requests.publish(self._request)
-            self.odometry_frame = self.scene.frame = message.header.frame_id
+            self.scene.frame = message.header.frame_id
             self.scene.add_to_trail(pose)
 
     def tick(self) -> None:

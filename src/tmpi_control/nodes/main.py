@@ -7,9 +7,11 @@ import os
 import sys
 import time
 from pkgutil import resolve_name
+from posixpath import join
 
 from tmpi_control.errors import InputError, exit_on_error, needs_extra
 from tmpi_control.launching.environment import (
+    FINAL_COMMANDS,
     HOME_NAMESPACE,
     SUPERVISOR_PID,
     node_environment,
@@ -56,6 +58,7 @@ def main() -> None:
         given = RosArguments.parse(for_ros)
         namespace = given.namespace or f"/{HOME_NAMESPACE}"
         remaps = given.remaps_in(robot_namespace(namespace)) if job != "learn" else []
+        remaps += ["-r", f"{FINAL_COMMANDS}:={join(robot_namespace(namespace), 'cmd_vel')}"]
         try:
             # rclpy's own handlers would end the context before a last stop command could be sent.
             rclpy.init(

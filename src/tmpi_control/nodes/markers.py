@@ -51,6 +51,7 @@ class Scene:
         every = len(path.points) // _MOST_POINTS + 1 if path else 1
         points = [*path.points[:-1:every].tolist(), path.points[-1].tolist()] if path else []
         self._draw("path", _points(points), 0.01, _BLUE)
+        self._markers["path"].header.frame_id = path.frame if path else ""
 
     def show_arena(self, centre: Pose, radius: float) -> None:
         """Show the arena's edge."""
@@ -64,7 +65,7 @@ class Scene:
         if self.is_watched:
             self._draw("trail", list(self._trail), 0.015, _ORANGE)
             for marker in self._markers.values():
-                marker.header.frame_id = self.frame
+                marker.header.frame_id = marker.header.frame_id or self.frame
             self._publisher.publish(MarkerArray(markers=list(self._markers.values())))
 
     def _draw(self, name: str, points: list[Point], width: float, colour: Sequence[float]) -> None:

@@ -6,8 +6,10 @@ import json
 from pkgutil import resolve_name
 from typing import Any
 
+import numpy as np
 from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
+from geometry_msgs.msg import Pose as PoseMessage
 from geometry_msgs.msg import Transform, Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from nav_msgs.msg import Path as PathMessage
@@ -54,17 +56,26 @@ def set_stamp(stamp: Time, nanoseconds: int) -> None:
     stamp.sec, stamp.nanosec = divmod(nanoseconds, 10**9)
 
 
-def odometry_to_pose(message: Odometry) -> Pose:
+def message_to_pose(message: PoseMessage) -> Pose:
     """Return the pose in the plane; it has a NaN if the message is unusable."""
-    position, q = message.pose.pose.position, message.pose.pose.orientation
+    position, q = message.position, message.orientation
     return Pose(position.x, position.y, yaw_of(q.x, q.y, q.z, q.w))
+
+
+def set_pose(message: PoseMessage, pose: Pose) -> None:
+    """Set the pose in the plane."""
+    message.position.x, message.position.y = pose.x, pose.y
+    message.orientation.z, message.orientation.w = quaternion_of(pose.yaw)
+
+
+def odometry_to_pose(message: Odometry) -> Pose:
+    """Return the robot's pose."""
+    return message_to_pose(message.pose.pose)
 
 
 def set_odometry(message: Odometry, pose: Pose, velocity: Command) -> None:
     """Set the pose and the twist."""
-    position, orientation = message.pose.pose.position, message.pose.pose.orientation
-    position.x, position.y = pose.x, pose.y
-    orientation.z, orientation.w = quaternion_of(pose.yaw)
+    set_pose(message.pose.pose, pose)
     set_twist(message.twist.twist, velocity)
 
 
@@ -96,13 +107,18 @@ def record_to_status(record: EpisodeRecord) -> DiagnosticStatus:
     return DiagnosticStatus(name=EPISODE_STATUS_NAME, message=record.outcome, values=values)
 
 
-def message_to_path(message: PathMessage, odometry_frame: str) -> Path | None:
-    """Return the path, or None for an empty one; refuse one in another frame than the odometry."""
+def message_to_path(message: PathMessage, *, identity_heading: bool) -> Path | None:
+    """Return the path, or None for an empty one.
+
+    Orientations that are all the identity are unset; with `identity_heading`, but for the last.
+    """
     frames = {message.header.frame_id, *(pose.header.frame_id for pose in message.poses)}
-    if other := {frame.lstrip("/") for frame in frames} - {"", odometry_frame.lstrip("/")}:
-        raise InputError(
-            f"the path is in frame '{min(other)}' but the odometry is in '{odometry_frame}': "
-            "transform it first"
-        )
-    points = [(pose.pose.position.x, pose.pose.position.y) for pose in message.poses]
-    return Path(points) if points else None
+    frames = {frame.lstrip("/") for frame in frames} - {""}
+    if len(frames) > 1:
+        raise InputError(f"the path has poses in several frames: {', '.join(sorted(frames))}")
+    if not message.poses:
+        return None
+    poses = np.array([message_to_pose(stamped.pose) for stamped in message.poses])
+    if not np.nan_to_num(poses[:-1, 2]).any():
+        poses[: -1 if identity_heading or poses[-1, 2] else None, 2] = np.nan
+    return Path.through(poses, *frames)

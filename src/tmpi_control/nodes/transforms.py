@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import partial
 from math import inf
 from typing import Any
@@ -60,6 +61,15 @@ class TransformListener:
                 raise TransformError(f"{error}: the package tf2_msgs is not installed") from None
             self._moving = self._moving or self._subscribe("tf", EVERY_RECENT)
             raise
+
+    def rides_on(self, frame: str, base: str) -> bool:
+        """Tell whether a frame is `base`, or mounted on it, or else fixed to it."""
+        with suppress(TransformError):
+            return (
+                base.lstrip("/") in self._tree.ancestry(frame)
+                or self._tree.lookup(base, frame).stamp == inf
+            )
+        return False
 
     def do_with_static(self) -> None:
         """Stop reading `tf`, until a lookup fails."""

@@ -1,80 +1,122 @@
-"""A path through waypoints."""
+"""A path through waypoints, as it was given."""
 
 from __future__ import annotations
 
-from itertools import pairwise
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import isnan
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from tmpi_control.errors import InputError
-from tmpi_control.geometry import Floats, nearest_on_pieces, wrap
+from tmpi_control.geometry import Floats, Pose, as_points, as_rows, nearest_on_pieces
 
 MOST_POINTS = 1_000_000
 _FURTHEST = 1e8
 SPACING = 0.01
 SAME_POINT = 1e-6
-CORNER_ARM = 0.05
-_CORNER_ANGLE = 0.9
-_MOST_UNTANGLINGS = 20
+_OPPOSED = 0.5
+"""The cosine below which a heading is across the way, and below minus which it is against it."""
+_MOST_SIDEWAYS = 0.05
 
 
+@dataclass(frozen=True, eq=False)
 class Path:
     """Straight pieces between waypoints, addressed by the distance along them."""
 
-    def __init__(self, points: ArrayLike) -> None:
-        points = np.asarray(points, dtype=float).reshape(-1, 2)
-        if len(points) > MOST_POINTS:
-            raise InputError(f"the path has {len(points):,} points; the limit is {MOST_POINTS:,}")
-        if not (np.abs(points) < _FURTHEST).all():
+    points: Floats
+    backwards: NDArray[np.bool_]
+    """Whether each piece is driven in reverse."""
+    final_yaw: float | None = None
+    frame: str = ""
+    """Empty for the odometry's."""
+
+    @classmethod
+    def through(cls, poses: ArrayLike, frame: str = "") -> Path:
+        """Return the path through rows of x, y and perhaps a yaw, which is NaN where not given."""
+        poses = np.asarray(poses, dtype=float)
+        if not 0 < len(poses) <= MOST_POINTS:
+            raise InputError(
+                f"the path has {len(poses):,} points; the limit is {MOST_POINTS:,}"
+                if len(poses)
+                else "the path has no points"
+            )
+        if not (np.abs(poses[:, :2]) < _FURTHEST).all():
             raise InputError("the path has a point that is not a finite distance in metres")
-        steps = np.hypot(*np.diff(points, axis=0).T)
-        if not (steps > SAME_POINT).any():
-            raise InputError("a path needs at least two different points")
-        self.points = points[np.r_[True, steps > SAME_POINT]]
-        self._x, self._y = np.ascontiguousarray(self.points.T)
-        self._along = np.r_[0.0, np.cumsum(steps[steps > SAME_POINT])]
-        self.length = float(self._along[-1])
+        yaws = poses[:, 2] if poses.shape[1] > 2 else np.full(len(poses), np.nan)
+        steps = np.diff(poses[:, :2], axis=0)
+        is_step = np.hypot(*steps.T) > SAME_POINT
+        backwards = _backwards(steps[is_step], yaws[:-1][is_step], yaws[1:][is_step])
+        final_yaw = None if isnan(yaws[-1]) else float(yaws[-1])
+        return cls(poses[np.r_[True, is_step], :2], backwards, final_yaw, frame.lstrip("/"))
+
+    @cached_property
+    def along(self) -> Floats:
+        """The distance along the path of each point."""
+        return np.append(0.0, np.cumsum(np.hypot(*np.diff(self.points, axis=0).T)))
+
+    @cached_property
+    def _coordinates(self) -> Floats:
+        return np.ascontiguousarray(self.points.T)
+
+    @property
+    def length(self) -> float:
+        """In metres; that of a single pose is zero."""
+        return float(self.along[-1])
 
     def at(self, along: Floats | list[float]) -> Floats:
         """Return x and y, on a last axis, at these distances along the path."""
-        return np.stack([np.interp(along, self._along, c) for c in (self._x, self._y)], axis=-1)
+        return np.stack([np.interp(along, self.along, c) for c in self._coordinates], axis=-1)
 
-    def untangled(self) -> Path:
-        """Return the path less the jitter that a recording has wherever the robot stood."""
-        points = self.points
-        for _ in range(_MOST_UNTANGLINGS):
-            steps = np.diff(points, axis=0)
-            short = np.hypot(*steps.T) < CORNER_ARM
-            reverses = ((steps[1:] * steps[:-1]).sum(axis=1) < 0) & short[1:] & short[:-1]
-            # One reversal alone is a real one.
-            jitters = reverses & (np.convolve(np.pad(reverses, 1), np.ones(5))[3:-3] > 1)
-            if not jitters.any():
-                break
-            points = points[np.r_[True, ~jitters, True]]
-        is_left = np.abs(np.diff(points, axis=0)).max() > SAME_POINT
-        return Path(points) if is_left and len(points) < len(self.points) else self
+    def reversed_way(self, along: Floats) -> Floats:
+        """Return how much of the way up to these distances is driven in reverse."""
+        ways = np.append(0.0, np.cumsum(np.diff(self.along) * self.backwards))
+        way: Floats = np.interp(along, self.along, ways)
+        return way
 
-    def legs(self) -> list[tuple[float, float]]:
-        """Return the start and end of each part between corners too sharp to drive through."""
-        along = self._along[1:-1]
-        here = self.at(along)
-        arms = here - self.at(along - CORNER_ARM), self.at(along + CORNER_ARM) - here
-        arriving, leaving = (np.arctan2(arm[:, 1], arm[:, 0]) for arm in arms)
-        bend = np.abs(wrap(leaving - arriving))
-        corners: list[int] = []
-        for point in np.flatnonzero(bend > _CORNER_ANGLE).tolist():
-            if not corners or along[point] - along[corners[-1]] > CORNER_ARM:
-                corners.append(point)
-            elif bend[point] > bend[corners[-1]]:
-                corners[-1] = point
-        legs = list(pairwise([0.0, *along[corners].tolist(), self.length]))
-        # A stub at either end, as from a recording's jitter, is too short to drive.
-        longest = max(legs, key=lambda leg: leg[1] - leg[0])
-        return [leg for leg in legs if leg[1] - leg[0] >= CORNER_ARM] or [longest]
+    def with_only(self, kept: NDArray[np.bool_]) -> Path:
+        """Return the path through some of its points, its last among them."""
+        numbers = np.flatnonzero(kept)
+        steps = np.hypot(*np.diff(self.points[numbers], axis=0).T)
+        numbers = numbers[np.r_[steps > SAME_POINT, True]]
+        along = self.along[numbers]
+        backwards = np.diff(self.reversed_way(along)) > np.diff(along) / 2
+        return replace(self, points=self.points[numbers], backwards=backwards)
+
+    def placed_in(self, origin: Pose) -> Path:
+        """Return the path in the odometry frame, in which its own frame has this origin."""
+        points = complex(origin.x, origin.y) + as_points(self.points) * np.exp(1j * origin.yaw)
+        final_yaw = None if self.final_yaw is None else self.final_yaw + origin.yaw
+        return Path(as_rows(points), self.backwards, final_yaw)
 
     def project(self, x: float, y: float) -> tuple[Floats, Floats]:
-        """Return how far along the path each piece's nearest point is, and how near it is."""
-        seen = np.array([x, y]) - self.points[:-1]
-        share, distances = nearest_on_pieces(seen, np.diff(self.points, axis=0))
-        return self._along[:-1] + share * np.diff(self._along), distances
+        """Return the distances along and from the path, of each point and the nearest between."""
+        seen = np.array([x, y]) - self.points
+        share, between = nearest_on_pieces(seen[:-1], np.diff(self.points, axis=0))
+        along, distances = np.empty((2, 2 * len(seen) - 1))
+        along[::2], along[1::2] = self.along, self.along[:-1] + share * np.diff(self.along)
+        distances[::2], distances[1::2] = np.hypot(*seen.T), between
+        return along, distances
+
+
+def _backwards(steps: Floats, leaving: Floats, arriving: Floats) -> NDArray[np.bool_]:
+    """Tell which pieces have headings against them at both ends."""
+    directions, lengths = np.arctan2(steps[:, 1], steps[:, 0]), np.hypot(*steps.T)
+    facing = np.maximum(np.cos(leaving - directions), np.cos(arriving - directions))
+    sideways = lengths[np.abs(np.cos(leaving - directions)) < _OPPOSED].sum()
+    # One heading for a whole winding path is a filler, and says nothing of the way.
+    is_filler = sideways > _MOST_SIDEWAYS * lengths.sum() and not np.ptp(leaving)
+    backwards: NDArray[np.bool_] = (facing < -_OPPOSED) & (not is_filler)
+    return backwards
+
+
+def spaced_out(points: Floats, spacing: float) -> list[int]:
+    """Return the numbers of the first point, and of each that is this far from the last taken."""
+    places = as_points(points).tolist()
+    taken, last = [0], places[0]
+    for number, place in enumerate(places):
+        if abs(place - last) >= spacing:
+            taken.append(number)
+            last = place
+    return taken

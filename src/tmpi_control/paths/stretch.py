@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import lru_cache
 from math import ceil
 
 import numpy as np
 
-from tmpi_control.geometry import Floats, Number, Points, Pose
-from tmpi_control.paths.path import CORNER_ARM, SAME_POINT, SPACING, Path
+from tmpi_control.geometry import Floats, Number, Points, Pose, as_points
+from tmpi_control.paths.corners import CORNER_ARM
+from tmpi_control.paths.path import SAME_POINT, SPACING
+from tmpi_control.paths.route import Leg, Route
 
 # Smoothing goes by the distance driven in these times, since shorter wiggles cannot be followed.
 _PLACE_SMOOTHING_S, _PLACE_SMOOTHING_RANGE = 0.05, (0.015, 0.05)
@@ -29,25 +32,33 @@ def _smoothing_kernel(width: float) -> Floats:
     return normalised
 
 
-def _sampled(path: Path, leg: tuple[float, float], along: Floats) -> Points:
+def _sampled(route: Route, leg: Leg, along: Floats) -> Points:
     """Return the leg's points at these distances; past its ends it carries straight on."""
-    points = path.at(np.clip(along, *leg))
-    arm = min(CORNER_ARM, (leg[1] - leg[0]) / 2)
-    for end, inwards in ((leg[0], 1), (leg[1], -1)):
+    points = route.at(np.clip(along, leg.start, leg.end))
+    arm = min(CORNER_ARM, (leg.end - leg.start) / 2)
+    for end, inwards in ((leg.start, 1), (leg.end, -1)):
         # The tangent of the parabola through the last three points.
-        tangent = np.dot((-1.5, 2, -0.5), path.at(end + inwards * arm * np.arange(3.0)))
+        tangent = np.dot((-1.5, 2, -0.5), route.at(end + inwards * arm * np.arange(3.0)))
         beyond = np.minimum(inwards * (along - end), 0)
         points += beyond[:, None] * tangent / max(np.hypot(*tangent), SAME_POINT)
-    return points[:, 0] + 1j * points[:, 1]
+    return as_points(points)
 
 
 class Stretch:
     """A few metres of one leg, sampled evenly. Its cost does not depend on the path's length."""
 
     def __init__(
-        self, path: Path, leg: tuple[float, float], span: tuple[float, float], speed: float
+        self,
+        route: Route,
+        leg: Leg,
+        span: tuple[float, float],
+        speed: float,
+        shifts: Callable[[Floats], Floats] | None = None,
     ) -> None:
-        """Sample `span` of the path, smoothed for driving at `speed`."""
+        """Sample `span` of the route, smoothed for driving at `speed`.
+
+        `shifts` gives, for distances along it, how far to the left of it the robot should aim.
+        """
         fine, coarse = (
             _smoothing_kernel(float(np.clip(seconds * speed, *limits)))
             for seconds, limits in (
@@ -58,18 +69,31 @@ class Stretch:
         margin = len(coarse) // 2
         first, last = (ceil(end / SPACING) for end in span)
         along = SPACING * np.arange(first - margin, last + margin, dtype=float)
-        points = _sampled(path, leg, along)
-        self.end = leg[1]
+        points = _sampled(route, leg, along)
+        self.end = leg.end
         self.along, self._given = along[margin:-margin], points[margin:-margin]
+        self._shifts = np.zeros(len(self.along))
+        if shifts:
+            lefts = np.convolve(shifts(along), coarse, "same")
+            points = points + lefts * 1j * np.exp(1j * np.angle(np.gradient(points)))
+            self._shifts = lefts[margin:-margin]
         self._places = np.convolve(points, fine, "same")[margin:-margin]
         tangents = np.gradient(np.convolve(points, coarse, "valid"), SPACING, edge_order=2)
         self._headings = np.unwrap(np.angle(tangents))
         self.curvatures = np.gradient(self._headings, SPACING) / np.maximum(np.abs(tangents), 0.1)
 
+    def covers(self, first: float, last: float) -> bool:
+        """Tell whether the stretch reaches from one distance along the route to the other."""
+        return bool(self.along[0] <= first and last <= self.along[-1])
+
     def place(self, along: Floats) -> Points:
         """Return the points, with only the finest wiggles smoothed away."""
         places: Points = np.interp(along, self.along, self._places)
         return places
+
+    def shift(self, along: float) -> float:
+        """Return how far to the left of the route the places lie."""
+        return float(np.interp(along, self.along, self._shifts))
 
     def heading(self, along: Number) -> Number:
         """Return the smoothed direction, which does not wrap within the stretch."""

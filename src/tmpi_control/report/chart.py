@@ -57,6 +57,13 @@ class Chart:
         )
         return self.axes.plot(x[::every], y[::every], label=text or None, **style)[0].get_color()
 
+    def colour_bar(self, coloured: Any, label: str) -> None:
+        """Add the scale of something that was drawn in colours."""
+        self.axes.set_position((0.135, 0.135, 0.68, 0.8))
+        self.figure.colorbar(
+            coloured, cax=self.figure.add_axes((0.84, 0.135, 0.025, 0.8)), label=label
+        )
+
     def render(self, file_format: str = "svg") -> bytes:
         """Return the picture."""
         content = io.BytesIO()

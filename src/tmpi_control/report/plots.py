@@ -125,10 +125,7 @@ def policy_maps(policy: Policy) -> list[Chart]:
             **style,
         )
         chart.axes.set_xticks(range(-180, 181, 90))
-        chart.axes.set_position((0.135, 0.135, 0.68, 0.8))
-        chart.figure.colorbar(
-            image, cax=chart.figure.add_axes((0.84, 0.135, 0.025, 0.8)), label=label
-        )
+        chart.colour_bar(image, label)
         charts.append(chart)
     return charts
 

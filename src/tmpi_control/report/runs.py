@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import numpy as np
+
 from tmpi_control.analysis.run_data import RunData
 from tmpi_control.learning.planned_policy import PlannedPolicy
 from tmpi_control.paths.files import read_path
-from tmpi_control.report import plots
+from tmpi_control.report import plots, route
 from tmpi_control.report.chart import BLUE, ORANGE, Chart
 from tmpi_control.report.page import Section, write_page
 from tmpi_control.settings import SETTINGS
@@ -69,18 +71,43 @@ def _robot(run: RunData) -> Iterator[Section]:
 def _following(run: RunData) -> Iterator[Section]:
     log, file = run.tracking, run.folder.followed_path
     if len(log["time"]):
-        turning = {
-            "turn rate (rad/s)": (log["time"], log["turn_rate"]),
-            "speed (m/s)": (log["time"], log["speed"]),
-        }
+        path = read_path(file).points if file.exists() else None
+        last = {name: column[run.laps[-1]] for name, column in log.items()} if run.laps else log
+        which = "last whole lap" if run.laps else "track"
         yield Section(
             "Following",
             [
-                plots.track(log["x"], log["y"], read_path(file).points if file.exists() else None),
+                route.coloured_track(
+                    f"The {which}, by its error.",
+                    last,
+                    1000 * np.abs(last["cross_track"]),
+                    "mm",
+                    path,
+                ),
+                route.coloured_track(
+                    f"The {which}, by its speed.", last, np.abs(last["speed"]), "m/s", path
+                ),
                 _cross_track({"": run}),
-                plots.over_time("The commands.", "command", turning),
+                plots.over_time(
+                    "The commands.",
+                    "command",
+                    {
+                        "turn rate (rad/s)": (log["time"], log["turn_rate"]),
+                        "speed (m/s)": (log["time"], log["speed"]),
+                    },
+                ),
             ],
         )
+        if run.laps:
+            yield Section(
+                "Laps", [route.lap_errors(run.figures["laps"]), route.laps_overlaid(log, run.laps)]
+            )
+        if run.last_result and path is not None:
+            yield Section(
+                "Arrival",
+                [route.arrival(log, path, run.settings.goal_tolerance)],
+                note=f"T{str(run.last_result)[1:]}.",
+            )
 
 
 def _cross_track(runs: dict[str, RunData]) -> Chart:
@@ -88,9 +115,7 @@ def _cross_track(runs: dict[str, RunData]) -> Chart:
         name: (run.tracking["time"] - run.tracking["time"][0], 1000 * run.tracking["cross_track"])
         for name, run in runs.items()
     }
-    return plots.over_time(
-        "Offset to the left of the path, by odometry.", "cross-track error (mm)", series
-    )
+    return plots.over_time("Offset to the left of the path.", "cross-track error (mm)", series)
 
 
 def _comparison(runs: dict[str, RunData]) -> Iterator[Section]:

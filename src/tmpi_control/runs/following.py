@@ -47,6 +47,8 @@ class GrowingPolicy:
         self._job: Job = stored.job if stored.policy.settings.sim == settings.sim else "follow"
         learned_with = replace(stored.policy.settings, sim=settings.sim)
         self._learner = TmpiPooled(learned_with, while_following=True)
+        self.lessons = stored.lessons if stored.policy.settings.sim == settings.sim else []
+        """What is known of routes."""
         stored.hand_to(self._learner)
         self.save()
 
@@ -71,4 +73,6 @@ class GrowingPolicy:
 
     def save(self) -> None:
         """Write the policy."""
-        save_policy(self._file, self._learner, self._stored.progress, self._job)
+        save_policy(
+            self._file, self._learner, self._stored.progress, self._job, self.lessons.copy()
+        )

@@ -7,7 +7,7 @@ import json
 import os
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +20,7 @@ from tmpi_control.learning.learner import Arrays, Learner
 from tmpi_control.learning.loop import Progress
 from tmpi_control.learning.planned_policy import PlannedPolicy
 from tmpi_control.learning.policy import Policy, TablePolicy
+from tmpi_control.paths.lesson import Lesson
 from tmpi_control.runs import format1
 from tmpi_control.runs.files import replace_file
 from tmpi_control.settings import SETTINGS, Job, Settings
@@ -41,6 +42,7 @@ class StoredPolicy:
     policy: Policy
     progress: Progress
     knowledge: Arrays
+    lessons: list[Lesson]
 
     def teach(self, learner: Learner) -> None:
         """Give a new learner this knowledge, if it was gained under settings that match."""
@@ -67,6 +69,7 @@ def save_policy(
     learner: Learner,
     progress: Progress = Progress(),  # noqa: B008
     job: Job = "learn",
+    lessons: Sequence[Lesson] = (),
 ) -> None:
     """Write a learner's policy and knowledge, atomically."""
     policy = learner.policy()
@@ -87,6 +90,8 @@ def save_policy(
         **{f"policy.{name}": table for name, table in policy.tables().items()},
         **{f"learner.{name}": table for name, table in learner.knowledge().items()},
     }
+    for number, lesson in enumerate(lessons):
+        arrays |= {f"route.{number}.{name}": part for name, part in lesson.as_arrays().items()}
     content = io.BytesIO()
     np.savez(content, **arrays)  # type: ignore[arg-type]
     replace_file(Path(path), content.getvalue())
@@ -107,6 +112,8 @@ def read_policy(path: str | os.PathLike[str]) -> StoredPolicy:
                     f"{FORMAT_VERSION}; upgrade tmpi_control"
                 )
             tables, knowledge = (_arrays(content, prefix) for prefix in ("policy.", "learner."))
+            count = sum(name.startswith("route.") and name.endswith(".facts") for name in content)
+            lessons = [Lesson.from_arrays(_arrays(content, f"route.{n}.")) for n in range(count)]
         settings = Settings(**parse_values(about["settings"]))
         check_task(settings)
         parts: dict[str, Any] = dict(tables)
@@ -116,7 +123,7 @@ def read_policy(path: str | os.PathLike[str]) -> StoredPolicy:
             parts["estimate"] = Estimate.from_json(about["estimate"])
         policy = _KINDS[about["kind"]](settings, **parts)
         progress = Progress(**{name: int(count) for name, count in about["progress"].items()})
-        return StoredPolicy(file, about["job"], policy, progress, knowledge)
+        return StoredPolicy(file, about["job"], policy, progress, knowledge, lessons)
 
 
 def load_policy(path: str | os.PathLike[str]) -> Policy:

@@ -12,6 +12,7 @@ from tmpi_control.learning.loop import Progress
 from tmpi_control.learning.planned_policy import PlannedPolicy
 from tmpi_control.learning.registry import learner_class, make_learner
 from tmpi_control.paths.files import read_path
+from tmpi_control.paths.route import closed
 from tmpi_control.runs.following import policy_to_follow
 from tmpi_control.runs.policy_file import StoredPolicy, read_policy
 from tmpi_control.safety.room import fit_to_arena
@@ -57,8 +58,13 @@ def _inherited(job: Job, stored: StoredPolicy, *, everything: bool) -> dict[str,
 
 def _near_the_path(settings: Settings) -> Settings:
     """Put a simulated robot at the path's start, if it would otherwise be too far away."""
-    path = read_path(Path(settings.path))
-    if settings.sim and path.project(settings.sim_x, settings.sim_y)[1][0] > settings.max_offset:
+    path = read_path(Path(settings.path), settings.path_frame)
+    if settings.laps > 1:
+        closed(path)
+    if (
+        settings.sim
+        and path.project(settings.sim_x, settings.sim_y)[1][:2].min() > settings.max_offset
+    ):
         x, y = path.points[0].tolist()
         return replace(settings, sim_x=x, sim_y=y)
     return settings

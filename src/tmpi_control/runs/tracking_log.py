@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import json
+from itertools import chain, islice
 from pathlib import Path as File
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -35,6 +37,10 @@ class TrackingLog:
         """Note that the robot was found to have changed."""
         self._add_event("changed", time)
 
+    def add_lap(self, time: float) -> None:
+        """Note that one of several laps is over."""
+        self._add_event("lap", time)
+
     def _add_event(self, event: str, time: float, **details: object) -> None:
         entry = {"event": event, "time": round(time, 6), **details}
         append_lines(self._folder.events, json.dumps(entry) + "\n")
@@ -46,19 +52,29 @@ class TrackingLog:
         )
 
 
-def read_events(file: File) -> tuple[list[tuple[float, Result]], list[float]]:
-    """Return the time and result of each goal that ended, and the times of changes."""
+class Events(NamedTuple):
+    """What happened in a following run, and when."""
+
+    results: list[tuple[float, Result]]
+    changes: list[float]
+    laps: list[float]
+
+
+def _result(event: dict[str, Any]) -> Result:
+    x, y, distance = (float(event[name]) for name in ("x", "y", "distance"))
+    turned = event.get("heading_error")
+    return Result(Outcome(event["outcome"]), x, y, distance, turned and float(turned))
+
+
+def read_events(file: File) -> Events:
+    """Return the content of an events.jsonl."""
     try:
         events = [json.loads(line) for line in whole_lines(file)]
-        results = [
-            (
-                float(e["time"]),
-                Result(Outcome(e["outcome"]), *(float(e[n]) for n in Result._fields[1:])),
-            )
-            for e in events
-            if e["event"] == "goal"
-        ]
-        return results, [float(e["time"]) for e in events if e["event"] == "changed"]
+        results = [(float(e["time"]), _result(e)) for e in events if e["event"] == "goal"]
+        changes, laps = (
+            [float(e["time"]) for e in events if e["event"] == kind] for kind in ("changed", "lap")
+        )
+        return Events(results, changes, laps)
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{file} is damaged: {error}") from error
 
@@ -67,7 +83,9 @@ def read_tracking(file: File) -> dict[str, Floats]:
     """Return each column of a tracking.csv."""
     names = TrackingSample._fields
     try:
-        rows = np.array([line.split(",") for line in whole_lines(file)][1:], dtype=float)
+        lines = islice(whole_lines(file), 1, None)
+        first = next(lines, None)
+        rows = np.loadtxt(chain([first], lines), delimiter=",") if first else np.empty(0)
         return dict(zip(names, rows.reshape(-1, len(names)).T, strict=True))
     except ValueError as error:
         raise InputError(f"{file} is damaged: {error}") from error

@@ -13,7 +13,7 @@ from tmpi_control.safety.scan import View
 from tmpi_control.settings import Settings
 
 NOT_STARTED = "not started"
-_BRAKING_S = 1.0
+_BRAKING_S, _IDLE_BRAKING_S = 1.0, 0.25
 _ECHO_S = 1.0
 _SLOWEST = 0.02
 """In m/s. Where only less would be safe, the way is blocked."""
@@ -27,6 +27,8 @@ class Needs(NamedTuple):
     """The ceiling."""
     delay: float = 0.0
     """How long the model says that the robot takes to obey."""
+    is_idle: bool = False
+    """Whether it has nothing to do, so that others may drive."""
 
 
 class GuardState(NamedTuple):
@@ -59,6 +61,7 @@ class Guard:
         self._braking_since: float | None = None
         self._has_braked = False
         self._sent: deque[tuple[float, Command]] = deque()
+        self._is_parked = False
         self._saw_other_zero = self.has_slowed = self.is_driving = False
         self._share, self._advised_speed, self._obstacle = 1.0, inf, ""
         self.needs = Needs(settings.speed)
@@ -104,13 +107,17 @@ class Guard:
     def request(self, now: float, command: Command) -> None:
         """Take the command that the learner or follower wants."""
         settings = self._settings
+        # From an idle spell until the first move, the topic is not ours.
+        self._is_parked = self.needs.is_idle or (self._is_parked and command == STOP)
         if self._saw_other_zero and command != STOP:
             self._give_way()
         self._requested_at, self._saw_other_zero = now, False
         limited = Command(
             clamp(command.speed, self.needs.speed), clamp(command.turn_rate, settings.max_turn_rate)
         )
-        self._request = limited if isfinite(sum(command)) else STOP
+        self._request = limited if isfinite(sum(command)) and not self._is_parked else STOP
+        if self._is_parked:
+            self._last_move, self._obstacle = STOP, ""
         if self._request != STOP:
             self._last_move = self._request
             self._look()
@@ -135,7 +142,7 @@ class Guard:
         outage = self._outage(now)
         if outage and now - self._well_at > self._settings.restart_timeout:
             self.stop(f"for too long there was {outage}")
-        if not outage:
+        if not outage or self.needs.is_idle:
             self._well_at = now
         if self._stopped:
             return (
@@ -148,6 +155,9 @@ class Guard:
     def saw_on_command_topic(self, now: float, command: Command) -> None:
         """Give way, until started again, if a command on the robot's topic is not one of ours."""
         if any(command == sent for _, sent in reversed(self._sent)):
+            return
+        if self._is_parked or self.needs.is_idle:
+            self.is_driving = False
             return
         # A zero may be from our own controller, if it missed us. Its next request will tell.
         self._saw_other_zero = command == STOP
@@ -168,18 +178,21 @@ class Guard:
         return command
 
     def _decide(self, now: float) -> Command | None:
-        if not self.hindrance(now):
+        is_parked = self._is_parked or self.needs.is_idle
+        if not (self.hindrance(now) or is_parked):
             self._braking_since, self._has_braked = None, False
             if self._obstacle or self._request == STOP:
                 return STOP
             self.has_slowed |= self._share < 1
             return Command(*(self._share * rate for rate in self._request))
-        if self._has_braked:
+        if self._has_braked or (is_parked and not self.is_driving):
             return None
         # With the link down our zeros may be lost, so they go on until it is back.
         if self._braking_since is None or self._odometry_is_stale(now):
             self._braking_since = now
-        self._has_braked = now - self._braking_since >= _BRAKING_S
+        self._has_braked = now - self._braking_since >= (
+            _IDLE_BRAKING_S if is_parked else _BRAKING_S
+        )
         return STOP
 
     def _odometry_is_stale(self, now: float) -> bool:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Reversible
+from math import copysign
 
-from tmpi_control.geometry import Pose, clamp, distance_between, relative_to
+from tmpi_control.geometry import Command, Pose, clamp, distance_between, relative_to
 from tmpi_control.vehicle.drives import SentCommand
 from tmpi_control.vehicle.model import Noise
 
@@ -43,7 +44,7 @@ class Obedience:
         if len(steps) < 2:
             return ""
         # A dead stop shows in two steps; anything subtler needs the window to rise above noise.
-        slowest = min(self._in_force(commands, steps[-2][0])[0])
+        slowest = _least(self._in_force(commands, steps[-2][0])[0])
         crawl = 0.1 * slowest * (time - steps[-2][0])
         if slowest > _CLEAR_SPEED and steps[-1][3] + steps[-2][3] < crawl:
             return "the robot does not move"
@@ -69,20 +70,34 @@ class Obedience:
         return [*speeds, 0.0], [*turn_rates, 0.0]
 
 
+def _least(rates: list[float]) -> float:
+    """Return the size of the smallest rate; it is negative if they go both ways."""
+    return max(min(rates), -max(rates))
+
+
 def _kindest(rate: float, doubt: float, commanded: list[float]) -> float:
     """Return the rate that, within the doubt, is nearest to the last command."""
     return rate + clamp(commanded[0] - rate, doubt)
 
 
 def _judge(speed: float, turn_rate: float, speeds: list[float], turn_rates: list[float]) -> str:
-    if min(speeds) > _CLEAR_SPEED and speed < 0.3 * min(speeds):
-        return "the robot does not move forward"
+    direction = copysign(1, speeds[0])
+    if _least(speeds) > _CLEAR_SPEED and direction * speed < 0.25 * _least(speeds):
+        return f"the robot does not move {'forward' if direction > 0 else 'backward'}"
     if abs(speed) > 1.6 * max(map(abs, speeds)) + 2 * _CLEAR_SPEED:
         return "the robot drives faster than commanded"
     # The sign is left open: a robot that turns the wrong way is still answering.
     if abs(turn_rate) > 2 * max(map(abs, turn_rates)) + _CLEAR_TURN_RATE:
         return "the robot turns more than commanded"
-    least = max(min(turn_rates), -max(turn_rates))
+    least = _least(turn_rates)
     if least > _CLEAR_TURN_RATE and abs(turn_rate) < 0.15 * least:
         return "the robot does not turn"
     return ""
+
+
+def passed_share(recent: list[Command], passed: Command) -> float:
+    """Return the most that can have got through of any of these commands, if that came out."""
+    for axis, clear in enumerate((_CLEAR_SPEED / 4, _CLEAR_TURN_RATE / 8)):
+        if recent and (least := _least([command[axis] for command in recent])) > clear:
+            return min(abs(passed[axis]) / least, 1.0)
+    return 1.0

@@ -174,8 +174,35 @@ class Settings:
         0.1, "Room kept between the stopped robot and an obstacle.", unit="m", limits=(0, 5)
     )
 
-    path: str = _following("", "CSV file of x and y; by default, wait for path_topic.", form="path")
+    path: str = _following(
+        "", "CSV file of x, y and yaw; by default, wait for path_topic.", form="path"
+    )
     path_topic: str = _following("path", "Topic of nav_msgs/Path.", form="ros_name")
+    path_frame: str = _following(
+        "", "Frame of the path file; by default that in its frame column, or the odometry's."
+    )
+    path_tolerance: float = _following(
+        0.05, "Furthest that a rough path is moved to smooth it.", unit="m", limits=(0, 1)
+    )
+    laps: int = _following(1, "How often a closed path is driven.", limits=(1, 10**6))
+    goal_tolerance: float | None = _following(
+        None,
+        "Distance from the end that counts as there; auto is 0.01, or 0.05 without a model.",
+        unit="m",
+        limits=(0.002, 1),
+    )
+    yaw_tolerance: float | None = _following(
+        None,
+        "Likewise for the final heading; auto is 0.03, or 0.1 without a model.",
+        unit="rad",
+        limits=(0.01, 3.1416),
+    )
+    identity_heading: bool = _following(
+        False, "End facing along x where all of a message's orientations are the identity."
+    )
+    transform_timeout: float = _following(
+        1.0, "Age of the path frame's transform that stops the robot.", unit="s", limits=(0.1, 60)
+    )
     controller: str = _following(
         "policy",
         "What steers along the path; predicted_pursuit is pure pursuit on the policy's model.",

@@ -41,6 +41,11 @@ class AxisState:
         twin.ramp, twin.rate = self.ramp, self.rate
         return twin
 
+    def mirror(self) -> None:
+        """Swap forwards and backwards."""
+        self._pending = deque((time, -target) for time, target in self._pending)
+        self._target, self.ramp, self.rate = -self._target, -self.ramp, -self.rate
+
     def command(self, time: float, target: float) -> None:
         """Take a target that was sent at `time`."""
         self._pending.append((time + self._axis.dead_time, target))
@@ -99,6 +104,13 @@ class Drivetrain:
         twin = Drivetrain.__new__(Drivetrain)
         twin.model, twin.time, twin.slide = self.model, self.time, self.slide
         twin.drive, twin.turn = self.drive.copy(), self.turn.copy()
+        return twin
+
+    def mirrored(self) -> Drivetrain:
+        """Return the drivetrain of a robot that has its back for its front."""
+        twin = self.copy()
+        twin.model, twin.slide = self.model.mirrored, -self.slide
+        twin.drive.mirror()
         return twin
 
     @property

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import cached_property
 from math import copysign, inf
 from typing import Any
@@ -150,6 +150,17 @@ class VehicleModel:
             not axis.delay and axis.acceleration == axis.braking == inf
             for axis in (self.drive, self.turn)
         )
+
+    @cached_property
+    def mirrored(self) -> VehicleModel:
+        """The same robot, with its back for its front."""
+        drive, turn = (replace(axis, bias=-axis.bias) for axis in (self.drive, self.turn))
+        return replace(self, drive=drive, turn=turn, overhang=-self.overhang, tail=-self.tail)
+
+    @cached_property
+    def at_axle(self) -> VehicleModel:
+        """The same robot, reporting the point that it turns about."""
+        return replace(self, overhang=0.0)
 
     def time_to_obey(self, speed: float) -> float:
         """Return the way that the robot needs to stop from a speed, over that speed."""

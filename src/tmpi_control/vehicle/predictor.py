@@ -8,7 +8,7 @@ from math import ceil, inf, sqrt
 from operator import add, sub
 from typing import NamedTuple
 
-from tmpi_control.geometry import Pose, along_arc, placed_in, relative_to
+from tmpi_control.geometry import Pose, along_arc, placed_in, relative_to, turned_round
 from tmpi_control.vehicle.drives import SentCommand
 from tmpi_control.vehicle.drivetrain import Drivetrain
 from tmpi_control.vehicle.model import VehicleModel
@@ -34,6 +34,20 @@ class State(NamedTuple):
             return self
         drivetrain = self.drivetrain.copy()
         pose = _moved(self.pose, drivetrain, self.disturbance, drivetrain.time + seconds)
+        return State(pose, drivetrain, self.disturbance)
+
+    def mirrored(self) -> State:
+        """Return the state of a robot that has its back for its front."""
+        faster, turning, sliding = self.disturbance
+        return State(
+            turned_round(self.pose), self.drivetrain.mirrored(), (-faster, turning, -sliding)
+        )
+
+    def at_axle(self) -> State:
+        """Return the state of the point that the robot turns about."""
+        drivetrain = self.drivetrain.copy()
+        pose = along_arc(self.pose, -drivetrain.model.overhang, 0.0)
+        drivetrain.model = drivetrain.model.at_axle
         return State(pose, drivetrain, self.disturbance)
 
 

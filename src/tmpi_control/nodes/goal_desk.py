@@ -1,0 +1,119 @@
+"""Where the follower's goals come from: a file, the path topic, or Nav2's action."""
+
+from __future__ import annotations
+
+import pathlib
+from collections.abc import Callable
+from math import inf
+
+from nav_msgs.msg import Odometry
+from nav_msgs.msg import Path as PathMessage
+from rclpy.serialization import deserialize_message
+
+from tmpi_control.control.follower import Follower
+from tmpi_control.control.outcome import Outcome
+from tmpi_control.errors import InputError
+from tmpi_control.nodes import messages
+from tmpi_control.nodes.base import TmpiNode, steady_now
+from tmpi_control.nodes.follow_path import Code, FollowPathServer
+from tmpi_control.nodes.latched import MatchingSubscription
+from tmpi_control.nodes.path_frame import PathFrame
+from tmpi_control.paths.files import read_path
+from tmpi_control.paths.path import Path
+from tmpi_control.paths.route import Route
+from tmpi_control.transforms import TransformError
+
+
+class GoalDesk:
+    """Hands the latest path to the follower once it can be placed, and keeps it placed."""
+
+    def __init__(
+        self, node: TmpiNode, follower: Follower, follow: Callable[[Route | None], None]
+    ) -> None:
+        self._settings, self._follower, self._follow = node.settings, follower, follow
+        self._frame = PathFrame(node)
+        self._odometry: Odometry | None = None
+        self._waiting: Path | None = None
+        self._hindered_since = inf
+        self.action = FollowPathServer(node, self._on_goal, lambda: self._take(None))
+        self.is_for_action = False
+        """Whether the latest path came as a goal of the action."""
+        self.refusal = self.frame_problem = ""
+        topic = node.robot_topic(self._settings.path_topic)
+        self.topic = node.resolve_topic_name(topic)
+        # A path that was latched before we came is older than a file that was named just now.
+        self.paths = MatchingSubscription(
+            node, PathMessage, topic, self._on_path, wants_old=not self._settings.path
+        )
+        if self._settings.path:
+            self._take(read_path(pathlib.Path(self._settings.path), self._settings.path_frame))
+
+    @property
+    def has_work(self) -> bool:
+        """Whether there is a path to follow, now or once it is placed."""
+        return self._waiting is not None or not (self._follower.goal is None or self._follower.done)
+
+    def _on_path(self, data: bytes) -> None:
+        self.action.end(Code.UNKNOWN, f"replaced by a path on {self.topic}")
+        self.is_for_action = False
+        self._read(deserialize_message(data, PathMessage), self._settings.identity_heading)
+
+    def _on_goal(self, message: PathMessage) -> None:
+        self.is_for_action = True
+        # To Nav2, one pose means: turn to this heading.
+        self._read(message, self._settings.identity_heading or len(message.poses) == 1)
+        if not message.poses:
+            self.action.end(Code.INVALID_PATH, "the path has no poses")
+
+    def _read(self, message: PathMessage, identity_heading: bool) -> None:
+        try:
+            self._take(messages.message_to_path(message, identity_heading=identity_heading))
+        except InputError as error:
+            self._refuse(error)
+
+    def _refuse(self, error: InputError) -> None:
+        self._take(None)
+        self.refusal = str(error)
+        self.action.end(Code.INVALID_PATH, self.refusal)
+
+    def _take(self, path: Path | None) -> None:
+        self._waiting, self.refusal, self.frame_problem = path, "", ""
+        if path is None:
+            self._follow(None)
+        elif self._odometry:
+            self.on_odometry(self._odometry)
+
+    def on_odometry(self, odometry: Odometry) -> None:
+        """Place the path anew, before the follower's next step."""
+        self._odometry, self.frame_problem = odometry, ""
+        try:
+            if self._waiting:
+                self._start(self._frame.fixed(self._waiting, odometry))
+            if (goal := self._follower.goal) and not goal.result:
+                origin = self._frame.origin_in(goal.route.lap.frame, odometry)
+                self._follower.placement.origin = origin
+        except TransformError as error:
+            self.frame_problem = str(error)
+        except InputError as error:
+            self._refuse(error)
+
+    def _start(self, path: Path) -> None:
+        self._waiting, goal = None, self._follower.goal
+        laps = 1 if self.is_for_action else self._settings.laps
+        route = Route(path, self._settings.path_tolerance, laps)
+        has_arrived = goal and goal.result and goal.result.outcome is Outcome.ARRIVED
+        # Planners repeat their path; that must not send the robot round a loop again.
+        if self.is_for_action or not (goal and has_arrived and route.repeats(goal.route)):
+            self._follow(route)
+
+    def settle_action(self, obstruction: tuple[Code, str, float] | None) -> None:
+        """End the action's goal with the follower's, or once an obstruction lasts too long."""
+        now, result = steady_now(), self._follower.result
+        is_hindered = obstruction and self.action.is_active
+        self._hindered_since = min(self._hindered_since, now) if is_hindered else inf
+        if result and self._waiting is None:
+            self.action.finish(result)
+        elif obstruction and now - self._hindered_since >= obstruction[2]:
+            self._take(None)
+            self.refusal, self._hindered_since = obstruction[1], inf
+            self.action.end(*obstruction[:2])

@@ -1,0 +1,100 @@
+"""Taking out of a path what nobody meant: jitter, a grid's stairs, and a point out of order."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from tmpi_control.geometry import Floats, Points, as_points, as_rows
+from tmpi_control.paths.corners import bends, sharpest
+from tmpi_control.paths.path import Path
+from tmpi_control.paths.smoothing import smoothed_within
+
+_MOST_UNTANGLINGS = 20
+_LONGEST_MISORDER = 0.3
+_TURNING_BACK = 2.6
+_CUSP_ARM = 0.1
+_LEAST_WIGGLE = 2e-4
+_WIDEST_WIGGLE = 2.5
+"""In tolerances, between a kink and the one that undoes it."""
+_NEIGHBOURHOOD = 0.3
+_SMOOTHING_LENGTH = 0.15
+
+
+def cleaned(path: Path, tolerance: float) -> Path:
+    """Return the path smoothed where it wiggles, by as much as it does, up to the tolerance.
+
+    A clean path is returned as it is, with its corners and tight curves.
+    """
+    if len(path.points) < 4 or not tolerance:
+        return path
+    path = _in_order(_untangled(path, 2 * tolerance))
+    points = as_points(path.points)
+    radii = np.minimum(_roughness(points, path.along, tolerance), tolerance)
+    if not radii.any():
+        return path
+    turns, sticking_out = bends(path.at, path.along, _CUSP_ARM)
+    cusps = sharpest(path.along, turns > _TURNING_BACK, sticking_out)
+    radii[[0, -1, *cusps]] = 0.0
+    stiffness = np.full(len(points), _SMOOTHING_LENGTH**4)
+    stiffness[cusps] = 0.0
+    points = smoothed_within(points, radii, stiffness)
+    return replace(path, points=as_rows(points))
+
+
+def _turns(points: Points) -> Floats:
+    steps = np.diff(points)
+    turns: Floats = np.angle(steps[1:] * steps[:-1].conj())
+    return turns
+
+
+def _untangled(path: Path, longest: float) -> Path:
+    """Drop the jitter that a recording has wherever the robot stood."""
+    for _ in range(_MOST_UNTANGLINGS):
+        short = np.diff(path.along) < longest
+        reverses = (
+            (np.abs(_turns(as_points(path.points))) > np.pi / 2 + 0.01) & short[1:] & short[:-1]
+        )
+        # One reversal alone is a real one.
+        jitters = reverses & (np.convolve(np.pad(reverses, 1), np.ones(5))[3:-3] > 1)
+        if not jitters.any():
+            break
+        path = path.with_only(np.r_[True, ~jitters, True])
+    return path
+
+
+def _in_order(path: Path) -> Path:
+    """Drop a point that is a short step back between two longer ones, unless in reverse."""
+    if len(path.points) < 4:
+        return path
+    steps, turns_back = np.diff(path.along), np.abs(_turns(as_points(path.points))) > _TURNING_BACK
+    is_short = steps[1:-1] < np.minimum(np.minimum(steps[:-2], steps[2:]), _LONGEST_MISORDER)
+    is_meant = path.backwards[1:-1] != path.backwards[:-2]
+    misplaced = turns_back[:-1] & turns_back[1:] & is_short & ~is_meant
+    return path.with_only(np.r_[True, True, ~misplaced, True]) if misplaced.any() else path
+
+
+def _roughness(points: Points, along: Floats, tolerance: float) -> Floats:
+    """Return the size of the wiggles about each point: of kinks that the next kink undoes."""
+    sizes = np.zeros(len(points))
+    if len(points) < 4:
+        return sizes
+    spans = (along[2:] - along[:-2]) / 2
+    curvatures = _turns(points) / spans
+    padded = np.pad(curvatures, 1)
+    # What a curve's neighbours share with it is no kink.
+    kinks = (curvatures - np.median([padded[:-2], curvatures, padded[2:]], axis=0)) * spans
+    numbers = np.flatnonzero(np.abs(kinks) * spans > _LEAST_WIGGLE)
+    kinks, places = kinks[numbers], along[numbers + 1]
+    turns = np.minimum(np.minimum(np.abs(kinks[:-1]), np.abs(kinks[1:])), np.pi / 2)
+    gaps = np.diff(places)
+    heights = gaps * np.sin(turns)
+    wiggles = (kinks[:-1] * kinks[1:] < 0) & (gaps < _WIDEST_WIGGLE * tolerance)
+    wiggles &= (heights > _LEAST_WIGGLE) & (heights < 1.1 * tolerance)
+    places, heights = (places[:-1] + gaps / 2)[wiggles], heights[wiggles]
+    reaches = _NEIGHBOURHOOD + gaps[wiggles] / 2
+    firsts, lasts = (np.searchsorted(along, places + side * reaches) for side in (-1, 1))
+    for wiggle in np.argsort(heights).tolist():
+        sizes[firsts[wiggle] : lasts[wiggle]] = heights[wiggle]
+    return sizes
