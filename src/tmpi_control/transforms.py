@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from math import atan2, hypot, inf, isfinite
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -85,12 +85,28 @@ class TransformTree:
 
     def lookup(self, target: str, source: str, time: float = inf) -> Transform:
         """Return the transform from `source` into `target`: the latest, or that at a time."""
+        up, down = (self._chain(frames, time) for frames in self._ways_up(target, source))
+        return Transform(np.linalg.inv(down.matrix) @ up.matrix, min(up.stamp, down.stamp))
+
+    def changes(self, target: str, source: str) -> list[float]:
+        """Return the times at which a moving link between two frames began, or took a new value."""
+        links = [self._links[frame] for frames in self._ways_up(target, source) for frame in frames]
+        return [
+            stamp
+            for link in links
+            for stamp, before, now in zip(
+                link.stamps, [None, *link.values], link.values, strict=False
+            )
+            if now != before and stamp < inf
+        ]
+
+    def _ways_up(self, target: str, source: str) -> tuple[list[str], list[str]]:
+        """Return the frames from the source, and from the target, up to where they meet."""
         ups, downs = self.ancestry(source), self.ancestry(target)
         shared = next((frame for frame in ups if frame in downs), None)
         if shared is None:
             raise TransformError(f"TF has no transform from '{source}' to '{target}'")
-        up, down = (self._chain(frames[: frames.index(shared)], time) for frames in (ups, downs))
-        return Transform(np.linalg.inv(down.matrix) @ up.matrix, min(up.stamp, down.stamp))
+        return ups[: ups.index(shared)], downs[: downs.index(shared)]
 
     def ancestry(self, frame: str) -> list[str]:
         """Return the frame, its parent, and so on."""
@@ -105,6 +121,12 @@ class TransformTree:
             link = self._links[frame].at(time)
             matrix, stamp = link.matrix @ matrix, min(stamp, link.stamp)
         return Transform(matrix, stamp)
+
+
+def values_of(message: Any) -> tuple[float, ...]:
+    """Return the translation and the quaternion of a geometry_msgs/Transform."""
+    place, q = message.translation, message.rotation
+    return place.x, place.y, place.z, q.x, q.y, q.z, q.w
 
 
 def in_or_above(topic: str, name: str) -> list[str]:

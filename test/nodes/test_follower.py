@@ -11,6 +11,7 @@ from support.courses import waves
 from support.messages import path_message
 from support.processes import options
 from tmpi_control import load_policy
+from tmpi_control.runs.policy_file import read_policy
 
 
 def ends_at(robot, x, y):
@@ -80,7 +81,7 @@ def test_a_changed_robot_is_announced_and_the_run_folder_has_the_better_policy(
     assert "reached the end" not in run.output
 
 
-def test_a_path_in_another_frame_is_refused_and_a_new_one_replaces_the_old(
+def test_a_path_in_an_unknown_frame_waits_and_a_new_one_replaces_the_old(
     plant, started, probe, robot_policy
 ):
     from nav_msgs.msg import Path
@@ -91,7 +92,7 @@ def test_a_path_in_another_frame_is_refused_and_a_new_one_replaces_the_old(
     paths = probe.node.create_publisher(Path, f"/{robot.namespace}/tmpi/path", LATCHED)
     paths.publish(path_message([(0, 0), (1, 0)], frame="map"))
     run = started(robot.tmpi("follow", "run", policy=robot_policy, autostart=True, timeout=1))
-    run.says("the path is in frame 'map' but the odometry is in 'odom'")
+    run.says("TF has no transform from 'odom' to 'map'")
     assert robot.stays_stopped()
     paths.publish(path_message([(0, 0), (50, 0)]))
     run.until(robot.is_driving)
@@ -117,3 +118,52 @@ def test_with_one_option_it_runs_on_the_simulator(tmpi):
     settings = options(controller="pure_pursuit", path="far.csv", real_time_factor=4, timeout=1)
     figures = tmpi("follow", "--sim", "--autostart", *settings, "--json")
     assert figures["distance_m"] == pytest.approx(0.51, abs=0.03)
+
+
+@pytest.mark.usefixtures("tf")
+def test_a_file_in_the_map_waits_out_stale_tf_and_takes_in_a_correction(
+    plant, started, robot_policy
+):
+    Path("route.csv").write_text("x,y\n3,0\n4.2,0\n")
+    robot = plant(speedup=2, map=(3.0, 0.0, 0.0), physics={"delay": 0.1, "lag": 0.1, "weak": 0.97})
+    settings = {"policy": robot_policy, "path": "route.csv", "path_frame": "map", "timeout": 1}
+    run = started(robot.tmpi("follow", "run", autostart=True, **settings))
+    run.until(robot.is_driving)
+    robot.inject(map=None)
+    run.says("is stale")
+    run.until(robot.is_stopped)
+    robot.inject(map=(3.0, 0.0, 0.0))
+    run.until(robot.is_driving)
+    robot.inject(map=(3.0, 0.05, 0.0))
+    assert run.wait() == 0
+    assert robot.states[-1]["pose"][:2] == pytest.approx((1.2, -0.05), abs=0.01)
+
+
+def test_a_path_in_the_robots_own_frame_stays_where_it_was_sent(plant, started, robot_policy):
+    Path("ahead.csv").write_text("x,y,frame\n0,0,base_footprint\n0.4,0,base_footprint\n")
+    robot = plant(speedup=2, frame=(7.0, 2.0, 1.0))
+    run = robot.tmpi(
+        "follow", "run", policy=robot_policy, path="ahead.csv", autostart=True, timeout=1
+    )
+    assert started(run).wait() == 0
+    assert ends_at(robot, 0.4, 0)
+
+
+@pytest.mark.usefixtures("ros")
+def test_laps_are_reported_kept_for_the_next_run_and_taught_on(tmpi, robot_policy):
+    angles = np.linspace(0, 2 * np.pi, 60)
+    loop = 0.25 * np.c_[np.sin(angles), 1 - np.cos(angles)]
+    np.savetxt("loop.csv", loop, delimiter=",", header="x,y", comments="")
+    hurried = options(sim=True, autostart=True, real_time_factor=3, timeout=1, speed=0.2)
+    first = tmpi(
+        "follow",
+        *hurried,
+        *options(policy=robot_policy, path="loop.csv", laps=2, out="a"),
+        "--json",
+    )
+    assert (len(first["laps"]), first["distance_m"]) == (2, pytest.approx(np.pi, abs=0.05))
+    assert all(title in Path("a/report.html").read_text() for title in ("Laps", "Arrival"))
+    tmpi("follow", *hurried, *options(policy="a", path="loop.csv", out="b"))
+    [lesson] = read_policy("b").lessons
+    assert lesson.as_arrays()["cells"][1].max() == 3
+    assert tmpi("path", "b", "--json")["length_m"] == pytest.approx(np.pi / 2, abs=0.03)

@@ -39,14 +39,14 @@ def waves(seed, size=1.0):
 
 
 def circuit(seed, size=1.0):
-    """Return a closed loop of about 6 m, with curves to both sides."""
-    random, angles = np.random.default_rng(seed), np.linspace(0, 2 * np.pi, round(700 * size))
-    radii = 0.85 + sum(
-        random.uniform(0.1, 0.16) * np.cos(k * angles + random.uniform(0, 7)) for k in (2, 3)
-    )
-    points = size * radii * np.exp(1j * angles)
-    points = (points - points[0]) * np.exp(-1j * np.angle(points[1] - points[-2]))
-    return np.c_[points.real, points.imag]
+    """Return a closed loop of about 8 m, of arcs to both sides and straights, twice the same."""
+    random = np.random.default_rng(seed)
+    dent, radii = random.uniform(0.7, 1.2), size * random.uniform(0.4, 0.7, 3)
+    half = [0.0] * round(40 * size)
+    for turn, radius in zip(((np.pi + dent) / 2, -dent, (np.pi + dent) / 2), radii, strict=True):
+        count = round(abs(turn) * radius / SPACING)
+        half += [turn / (count * SPACING)] * count
+    return with_curvatures(np.array(half * 2))
 
 
 def track_error(track, points):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -37,6 +38,9 @@ class Recording:
     messages: int
     poses: Floats
     """Rows of time, x, y and yaw."""
+    received: Floats
+    """When the recorder got each pose."""
+    frame: str
     commands: Floats
     """Rows of time, speed and turn rate."""
     episodes: list[EpisodeRecord]
@@ -106,9 +110,14 @@ def _usual(rates: Floats) -> float:
 def read_recording(path: Path, odom_topic: str = "", cmd_topic: str = "") -> Recording:
     """Read a bag's odometry, commands and episodes, and nothing else."""
     with open_bag(path) as bag:
-        odometry = choose_odometry(bag, odom_topic)
-        commanding = choose_commands(bag, cmd_topic, odometry)
-        poses, commands, episodes = _read(bag, odometry, commanding)
+        return recording_of(bag, odom_topic, cmd_topic)
+
+
+def recording_of(bag: Bag, odom_topic: str, cmd_topic: str | None) -> Recording:
+    """Read an open bag likewise; with a `cmd_topic` of None, without its commands."""
+    path, odometry = bag.path, choose_odometry(bag, odom_topic)
+    commanding = None if cmd_topic is None else choose_commands(bag, cmd_topic, odometry)
+    poses, commands, episodes = _read(bag, odometry, commanding)
     count = len(poses)
     usable = np.isfinite(poses.sum(axis=1))
     unusable = int((~usable).sum())
@@ -141,11 +150,22 @@ def read_recording(path: Path, odom_topic: str = "", cmd_topic: str = "") -> Rec
         messages=count,
         # By columns, so that searching the times does not copy them.
         poses=np.asfortranarray(poses[:, 1:]),
+        received=np.maximum.accumulate(received),
+        frame=_frame_of(bag, odometry),
         commands=np.asfortranarray(commands[:, 1:]),
         episodes=episodes,
         clock=clock,
         missing=bag.missing,
     )
+
+
+def _frame_of(bag: Bag, topic: Topic) -> str:
+    for _, _, data in bag.messages([topic]):
+        with suppress(SerdeError):
+            return str(
+                getattr(wire.decoder(topic.type, ros1=topic.ros1)(data, topic.type), "frame", "")
+            )
+    return ""
 
 
 def _skew(poses: Floats, commands: Floats) -> float | None:

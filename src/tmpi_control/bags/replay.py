@@ -21,13 +21,13 @@ from tmpi_control.learning.loop import FixedCourse, LearningLoop
 from tmpi_control.learning.policy import Policy
 from tmpi_control.paths.path import Path, spaced_out
 from tmpi_control.paths.route import Route
+from tmpi_control.paths.track import TRACK_SPACING
 from tmpi_control.settings import Settings, resolve
 
 COLUMNS = ("time", "speed", "turn_rate", "recorded_speed", "recorded_turn_rate")
 _Row = tuple[float, float, float, float, float]
 _NEW_TRACK_EVERY_S = 3.0
 _TRACK_AHEAD_S = 10.0
-_TRACK_SPACING = 0.02
 _AGREEMENT = 0.1
 """Turn rates agree within this share of the largest one."""
 
@@ -152,5 +152,5 @@ class Replay:
 
 def _track(poses: Floats) -> Path | None:
     """Return the path that these poses took, without the jitter of standing still."""
-    kept = poses[spaced_out(poses[:, 1:3], _TRACK_SPACING), 1:3]
+    kept = poses[spaced_out(poses[:, 1:3], TRACK_SPACING), 1:3]
     return Path.through(kept) if len(kept) > 1 else None

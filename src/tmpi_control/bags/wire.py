@@ -14,6 +14,7 @@ from rosbags.typesys.store import Typestore
 
 ODOMETRY = "nav_msgs/msg/Odometry"
 TWIST_STAMPED = "geometry_msgs/msg/TwistStamped"
+TF_TYPES = ("tf2_msgs/msg/TFMessage", "tf/msg/tfMessage")
 STATUS = "diagnostic_msgs/msg/DiagnosticStatus"
 
 _HEADER = "int32 sec,uint32 nanosec,string frame,"
@@ -51,6 +52,21 @@ def decoder(message_type: str, *, ros1: bool) -> Any:
     """Return a function from the bytes of a message, and the name of its type, to the message."""
     store = standard_types() if message_type == STATUS else _flat_types(message_type, ros1=ros1)
     return store.deserialize_ros1 if ros1 else store.deserialize_cdr
+
+
+def decode_transforms(data: bytes, *, ros1: bool) -> Any:
+    """Return the links in a message on a TF topic."""
+    if ros1:
+        return _ros1_types().deserialize_ros1(data, TF_TYPES[0]).transforms
+    message: Any = standard_types().deserialize_cdr(data, TF_TYPES[0])
+    return message.transforms
+
+
+@cache
+def _ros1_types() -> Any:
+    store = get_typestore(Stores.ROS1_NOETIC)
+    store.register(get_types_from_msg("geometry_msgs/TransformStamped[] transforms", TF_TYPES[0]))
+    return store
 
 
 def encode(message_type: str, *fields: Any) -> bytes:

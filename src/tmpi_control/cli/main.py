@@ -4,7 +4,7 @@ import os
 
 import click
 
-from tmpi_control.cli import analysis, bag, run
+from tmpi_control.cli import analysis, bag, path, run
 from tmpi_control.errors import exit_on_error
 
 
@@ -17,6 +17,7 @@ from tmpi_control.errors import exit_on_error
         analysis.study,
         analysis.report,
         bag.bag,
+        path.path,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

@@ -19,7 +19,7 @@ from tmpi_control.settings import Settings
 from tmpi_control.vehicle.drift import Drift
 from tmpi_control.vehicle.drives import Drive, DriveCutter, command_memory
 from tmpi_control.vehicle.estimate import Estimate
-from tmpi_control.vehicle.limits import DEADBAND_MARGIN, Limits
+from tmpi_control.vehicle.limits import DEADBAND_MARGIN, Grip, Limits
 from tmpi_control.vehicle.model import VehicleModel
 from tmpi_control.vehicle.predictor import Predictor
 
@@ -55,7 +55,7 @@ class Follower:
         self._cutter = DriveCutter(self.commands, on_drive)
         self._latest: Goal | None = None
         self._model_from: tuple[Estimate, Drift] | None = None
-        self._limits_from: tuple[Estimate, Command, Command, float] | None = None
+        self._limits_from: tuple[Estimate, Command, Command, float, Grip] | None = None
         self._period, self._time = settings.step, -inf
         self._rates = self._owed = STOP
 
@@ -170,7 +170,13 @@ class Follower:
         self._wariness.update(time, now, estimate)
         speed = min(self.speed, self.advised_speed, self._wariness.speed)
         ceiling = Command(speed, self._settings.max_turn_rate)
-        sources = estimate, ceiling, goal.standstill.least_creep, self._wariness.share
+        sources = (
+            estimate,
+            ceiling,
+            goal.standstill.least_creep,
+            self._wariness.share,
+            placement.grip(self.speed),
+        )
         if sources != self._limits_from:
             self._limits_from, limits = sources, Limits.of(*sources)
             self._limits = replace(

@@ -111,7 +111,7 @@ class LegDrive:
         self.heading = float(stretch.heading(self.along))
         along, offset = stretch.locate(situation.now.pose, self.along - BEHIND)
         if self._lesson and along > self._usual_from:
-            self._lesson.add(along, offset - stretch.shift(along))
+            self._lesson.add(along, offset, stretch.shift(along), model.noise.position)
         to_come = situation.now.drivetrain.drive.travel_to_rest(situation.time)
         to_come -= model.drive.braking_travel(rate)
         return Reference(plan, along, along + model.drive.gain * max(to_come, 0.0))
@@ -126,13 +126,9 @@ class LegDrive:
         last = self.along + speed * seconds + beside + 2 * self._controller.lookahead
         if plan and plan.stretch.covers(first, last) and plan.limits.drive.top == limits.drive.top:
             return plan if plan.limits is limits else SpeedPlan(plan.stretch, model, limits)
-        span, shifts = (
-            (first - BEHIND, last + _SPARE),
-            self._lesson.shifts if self._lesson else None,
-        )
-        return SpeedPlan(
-            Stretch(self.route, self.leg, span, limits.drive.top, shifts), model, limits
-        )
+        span = first - BEHIND, last + _SPARE
+        stretch = Stretch(self.route, self.leg, span, limits.drive.top, self._lesson)
+        return SpeedPlan(stretch, model, limits)
 
     def _settle(self, situation: Situation, standstill: Standstill, to_go: float) -> Command | None:
         """Come to rest, and then creep on if short of the mark."""

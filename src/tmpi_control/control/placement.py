@@ -8,12 +8,17 @@ import numpy as np
 
 from tmpi_control.geometry import Pose, distance_between, placed_in, relative_to, wrap
 from tmpi_control.vehicle.drift import Drift, DriftFilter
+from tmpi_control.vehicle.limits import Grip
 
 _RELOCALISED = 0.3, 0.35
 """A correction of more metres or radians than this puts the robot somewhere else."""
 _UNCORRECTED = 0.6, 0.6
 """A transform that holds over this way or turn is taken to be confirmed."""
-_CORRECTION_S, _REPLAN_S = 0.15, 0.6
+_CORRECTION_S, _REPLAN_S = 0.1, 0.6
+_LEAST_TURN_RAMP, _TURN_RAMP_PER_SPEED = 1.0, 4.0
+"""Wheels that are spun up harder than the speed needs may skid, which odometry does not show."""
+_FIRST_LATERAL_ACCELERATION, _MORE_PER_RADIAN = 0.1, 0.2
+_TURNING_TO_KNOW = 5.0
 
 
 class _Fade:
@@ -45,6 +50,7 @@ class Placement:
         self.relocalised_by = 0.0
         self._filter = DriftFilter()
         self._corrected_by: Pose | None = None
+        self._turning_seen = 0.0
         self.restart()
 
     def restart(self) -> None:
@@ -57,6 +63,16 @@ class Placement:
     def drift(self) -> Drift:
         """What is known of the odometry's errors, where the path is not in its frame."""
         return self._filter.drift if self.origin else Drift()
+
+    def grip(self, speed: float) -> Grip:
+        """Return what keeps the drift between corrections small: at first, slow curves too."""
+        if not self.origin:
+            return Grip()
+        lateral = round(_FIRST_LATERAL_ACCELERATION + _MORE_PER_RADIAN * self._turning_seen, 2)
+        return Grip(
+            max(_TURN_RAMP_PER_SPEED * speed, _LEAST_TURN_RAMP),
+            lateral if self._turning_seen < _TURNING_TO_KNOW else inf,
+        )
 
     @property
     def eased(self) -> Pose:
@@ -93,6 +109,7 @@ class Placement:
 
     def _correct(self, localised: Pose) -> None:
         expected, self._corrected_by = self._filter.pose, self.origin
+        self._turning_seen = min(self._turning_seen + self._turn, _TURNING_TO_KNOW)
         self._way = self._turn = 0.0
         distance = distance_between(expected, localised)
         if distance > _RELOCALISED[0] or abs(wrap(localised.yaw - expected.yaw)) > _RELOCALISED[1]:

@@ -10,13 +10,14 @@ import numpy as np
 from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
 from geometry_msgs.msg import Pose as PoseMessage
-from geometry_msgs.msg import Transform, Twist, TwistStamped
+from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from nav_msgs.msg import Path as PathMessage
 from std_msgs.msg import String
 
 from tmpi_control.errors import InputError
 from tmpi_control.geometry import Command, Pose, quaternion_of, yaw_of
+from tmpi_control.paths.files import checked_frame
 from tmpi_control.paths.path import Path
 from tmpi_control.runs.records import EPISODE_STATUS_NAME, EpisodeRecord
 
@@ -79,12 +80,6 @@ def set_odometry(message: Odometry, pose: Pose, velocity: Command) -> None:
     set_twist(message.twist.twist, velocity)
 
 
-def transform_to_values(transform: Transform) -> tuple[float, ...]:
-    """Return the translation and the quaternion."""
-    place, q = transform.translation, transform.rotation
-    return place.x, place.y, place.z, q.x, q.y, q.z, q.w
-
-
 def twist_to_command(message: Twist | TwistStamped) -> Command:
     """Return the speed and turn rate."""
     twist = message.twist if isinstance(message, TwistStamped) else message
@@ -121,4 +116,4 @@ def message_to_path(message: PathMessage, *, identity_heading: bool) -> Path | N
     poses = np.array([message_to_pose(stamped.pose) for stamped in message.poses])
     if not np.nan_to_num(poses[:-1, 2]).any():
         poses[: -1 if identity_heading or poses[-1, 2] else None, 2] = np.nan
-    return Path.through(poses, *frames)
+    return Path.through(poses, checked_frame("".join(frames)))

@@ -11,7 +11,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 
 from tmpi_control.nodes import messages
 from tmpi_control.nodes.base import EVERY_RECENT, TmpiNode
-from tmpi_control.transforms import Transform, TransformError, TransformTree, in_or_above
+from tmpi_control.transforms import Transform, TransformError, TransformTree, in_or_above, values_of
 
 TFMessage = messages.optional_type("tf2_msgs.msg:TFMessage")
 _EVERY_STATIC = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -49,7 +49,7 @@ class TransformListener:
         if rank == self._nearest[name]:
             for link in message.transforms:
                 stamp = inf if static else messages.stamp_to_ns(link.header.stamp) / 1e9
-                values = messages.transform_to_values(link.transform)
+                values = values_of(link.transform)
                 self._tree.add(link.header.frame_id, link.child_frame_id, values, stamp)
 
     def lookup(self, target: str, source: str) -> Transform:

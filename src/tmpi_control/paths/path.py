@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import isnan
+from math import dist, isnan
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -64,6 +64,11 @@ class Path:
     def length(self) -> float:
         """In metres; that of a single pose is zero."""
         return float(self.along[-1])
+
+    @property
+    def gap(self) -> float:
+        """From the end to the start."""
+        return dist(self.points[0], self.points[-1])
 
     def at(self, along: Floats | list[float]) -> Floats:
         """Return x and y, on a last axis, at these distances along the path."""

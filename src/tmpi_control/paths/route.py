@@ -156,7 +156,7 @@ class Route:
 
 def closed(path: Path) -> Path:
     """Return a path that nearly ends where it began as one that does, or raise InputError."""
-    first, gap = path.points[0], dist(path.points[0], path.points[-1])
+    first, gap = path.points[0], path.gap
     if gap > _WIDEST_GAP or path.length < _SHORTEST_LOOP:
         raise InputError(
             f"'laps' needs a closed path, but this one is {path.length:.2f} m long, and ends "

@@ -68,7 +68,8 @@ class SpeedPlan:
                 grip_limit(turning, limits.lateral_acceleration),
             ]
         )
-        speeds = np.minimum(np.maximum(in_curves, limits.drive.creep), limits.drive.top)
+        speeds = stretch.speed_shares * np.minimum(in_curves, limits.drive.top)
+        speeds = np.minimum(np.maximum(speeds, limits.drive.creep), limits.drive.top)
         travel = (stretch.along - stretch.along[0]) / self._gain
         self._speeds = braking_limit(speeds, travel, limits.drive.planned_braking).tolist()
         self._start = float(stretch.along[0])

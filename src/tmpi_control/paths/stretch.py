@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import lru_cache
 from math import ceil
 
@@ -10,6 +9,7 @@ import numpy as np
 
 from tmpi_control.geometry import Floats, Number, Points, Pose, as_points
 from tmpi_control.paths.corners import CORNER_ARM
+from tmpi_control.paths.lesson import Lesson
 from tmpi_control.paths.path import SAME_POINT, SPACING
 from tmpi_control.paths.route import Leg, Route
 
@@ -53,12 +53,9 @@ class Stretch:
         leg: Leg,
         span: tuple[float, float],
         speed: float,
-        shifts: Callable[[Floats], Floats] | None = None,
+        lesson: Lesson | None = None,
     ) -> None:
-        """Sample `span` of the route, smoothed for driving at `speed`.
-
-        `shifts` gives, for distances along it, how far to the left of it the robot should aim.
-        """
+        """Sample `span` of the route, smoothed for driving at `speed`."""
         fine, coarse = (
             _smoothing_kernel(float(np.clip(seconds * speed, *limits)))
             for seconds, limits in (
@@ -73,8 +70,9 @@ class Stretch:
         self.end = leg.end
         self.along, self._given = along[margin:-margin], points[margin:-margin]
         self._shifts = np.zeros(len(self.along))
-        if shifts:
-            lefts = np.convolve(shifts(along), coarse, "same")
+        self.speed_shares = lesson.speed_shares(self.along) if lesson else 1.0
+        if lesson:
+            lefts = np.convolve(lesson.shifts(along), coarse, "same")
             points = points + lefts * 1j * np.exp(1j * np.angle(np.gradient(points)))
             self._shifts = lefts[margin:-margin]
         self._places = np.convolve(points, fine, "same")[margin:-margin]

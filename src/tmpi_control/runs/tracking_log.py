@@ -11,8 +11,10 @@ import numpy as np
 
 from tmpi_control.control.outcome import Outcome, Result, TrackingSample
 from tmpi_control.errors import InputError
-from tmpi_control.geometry import Floats
+from tmpi_control.geometry import Floats, wrap
+from tmpi_control.paths.files import Waypoints, read_waypoints
 from tmpi_control.paths.path import Path
+from tmpi_control.paths.track import waypoints_along
 from tmpi_control.runs.files import append_lines, csv_text, replace_file, whole_lines
 from tmpi_control.runs.folder import RunFolder
 
@@ -47,9 +49,9 @@ class TrackingLog:
 
     def set_path(self, path: Path) -> None:
         """Keep a copy of the latest path."""
-        replace_file(
-            self._folder.followed_path, csv_text([("x", "y"), *path.points.tolist()]).encode()
-        )
+        poses = np.column_stack([path.points, np.full(len(path.points), np.nan)])
+        poses[-1, 2] = np.nan if path.final_yaw is None else path.final_yaw
+        replace_file(self._folder.followed_path, Waypoints(poses, path.frame).as_text().encode())
 
 
 class Events(NamedTuple):
@@ -89,3 +91,18 @@ def read_tracking(file: File) -> dict[str, Floats]:
         return dict(zip(names, rows.reshape(-1, len(names)).T, strict=True))
     except ValueError as error:
         raise InputError(f"{file} is damaged: {error}") from error
+
+
+def driven_route(run: File) -> Waypoints:
+    """Return where the robot of a following run drove."""
+    folder = RunFolder(run)
+    log = read_tracking(folder.tracking)
+    if not len(log["time"]):
+        raise InputError(f"the run in {run} has no bag, and followed no path: run it with 'record'")
+    # The log has no yaw, but its speed tells which way the robot faced.
+    x, y = (np.gradient(log[name]) if len(log["time"]) > 1 else log[name] for name in "xy")
+    yaws = np.arctan2(y, x) + np.pi * (log["speed"] < 0)
+    given = read_waypoints(folder.followed_path)
+    poses = np.column_stack([log["x"], log["y"], np.where(log["speed"] < 0, wrap(yaws), np.nan)])
+    poses[-1, 2] = given.poses[-1, 2]
+    return waypoints_along(poses, given.frame)

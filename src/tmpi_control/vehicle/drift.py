@@ -16,11 +16,11 @@ from tmpi_control.vehicle.model import VehicleModel
 _NOISES = np.array(
     [(m, m, rad) for m, rad in product((0.0005, 0.005, 0.02, 0.05), (0.001, 0.008, 0.03))]
 )
-_TERM_SPREADS = np.array([0.1, 0.02, 0.1, 0.02, 0.02])
+_TERM_SPREADS = np.array([0.03, 0.01, 0.1, 0.06, 0.005])
 _TERMS_LAST_M = 50.0
 # What no term explains, as variances for each metre and each radian.
 _PLACE_WALK = 0.004**2, 0.004**2
-_YAW_WALK = 0.005**2, 0.01**2
+_YAW_WALK = 0.005**2, 0.02**2
 _MEMORY = 0.95
 _OUTLIER = 20.0
 """A squared surprise above this is a step of the map, and tells nothing of the terms."""
@@ -124,7 +124,9 @@ class DriftFilter:
         covariances, noises = self._covariances, _NOISES[:, None, :] ** 2 * np.eye(3)
         spreads = covariances[:, :3, :3] + noises
         squares = np.einsum("fi,fij,fj->f", surprises, np.linalg.inv(spreads), surprises)
-        merits = -(np.minimum(squares, _OUTLIER) + np.linalg.slogdet(spreads)[1]) / 2
+        # An outlier must not rule a filter out, nor may one that calls everything an outlier win.
+        misfits = np.minimum(squares, _OUTLIER * (1 + np.log(np.maximum(squares / _OUTLIER, 1))))
+        merits = -(misfits + np.linalg.slogdet(spreads)[1]) / 2
         self._merits = _MEMORY * self._merits + merits
         weights = np.exp(self._merits - self._merits.max())
         self._weights = weights / weights.sum()

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from math import sqrt
+from math import inf, sqrt
+from typing import NamedTuple
 
 from tmpi_control.geometry import Command
 from tmpi_control.vehicle.estimate import Estimate
@@ -23,6 +24,16 @@ _SURE_LATERAL_ACCELERATION = 1.0
 """In m/s²: a tenth of gravity, at which no indoor robot skids or tips."""
 _LEAST_EASING_S = 0.06
 _EASING_PER_DELAY = 0.2
+
+
+class Grip(NamedTuple):
+    """Limits on top of the robot's own, in rad/s² and m/s²."""
+
+    turn_ramp: float = inf
+    lateral_acceleration: float = inf
+
+
+_FULL_GRIP = Grip()
 
 
 @dataclass(frozen=True)
@@ -67,7 +78,14 @@ class Limits:
     """How near to a mark, in metres, it is worth trying to stop."""
 
     @classmethod
-    def of(cls, estimate: Estimate, ceiling: Command, least_creep: Command, share: float) -> Limits:
+    def of(
+        cls,
+        estimate: Estimate,
+        ceiling: Command,
+        least_creep: Command,
+        share: float,
+        grip: Grip = _FULL_GRIP,
+    ) -> Limits:
         """Return the limits under a ceiling on the commands.
 
         Only `share` of the speed and of the turn's ramps is used.
@@ -80,14 +98,17 @@ class Limits:
         braking_share = _BRAKING_SHARE if is_familiar else _UNSEEN_BRAKING_SHARE
 
         def limits(
-            name: str, top: float, creep: float, wheel_creep: float, trust: float
+            name: str, top: float, creep: float, wheel_creep: float, trust: float, most: float = inf
         ) -> AxisLimits:
-            axis, braking = getattr(model, name), trust * estimate.ramp(f"{name}.braking")
+            axis, braking = (
+                getattr(model, name),
+                min(trust * estimate.ramp(f"{name}.braking"), most),
+            )
             creep = max(creep, DEADBAND_MARGIN * max(axis.slowest, wheel_creep))
             return AxisLimits(
                 top=max(top, _LEAST_TOP),
                 creep=creep,
-                acceleration=trust * estimate.ramp(f"{name}.acceleration"),
+                acceleration=min(trust * estimate.ramp(f"{name}.acceleration"), most),
                 braking=braking,
                 planned_braking=braking_share * braking,
                 easing=_LEAST_EASING_S + _EASING_PER_DELAY * axis.delay,
@@ -97,6 +118,9 @@ class Limits:
         # A robot that turns erratically is skidding now and then, so it is asked for less.
         trust = 1 - min(_RESERVE_PER_SPREAD * model.noise.turn_spread, _MOST_RESERVE)
         on_the_spot = wheels.slowest and wheels.slowest / wheels.half_track
+        lateral = max(
+            _BEYOND_SEEN * seen.get("lateral_acceleration", 0.0), _SURE_LATERAL_ACCELERATION
+        )
         return cls(
             limits(
                 "drive",
@@ -105,7 +129,7 @@ class Limits:
                 wheels.slowest,
                 1.0,
             ),
-            limits("turn", top_turn_rate, turn_rate, on_the_spot, share * trust),
-            max(_BEYOND_SEEN * seen.get("lateral_acceleration", 0.0), _SURE_LATERAL_ACCELERATION),
+            limits("turn", top_turn_rate, turn_rate, on_the_spot, share * trust, grip.turn_ramp),
+            min(lateral, grip.lateral_acceleration),
             _PRECISION if estimate.steps else _PRECISION_BY_A_GUESS,
         )
