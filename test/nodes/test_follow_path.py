@@ -24,12 +24,12 @@ LONG = [(0, 0), (50, 0)]
 
 @pytest.fixture
 def serving(plant, started, robot_policy):
-    def start(habits=None, **settings):
+    def start(habits=None, says="no path on", **settings):
         robot = plant(**{"speedup": 2, "physics": PHYSICS, **(habits or {})})
         usual = {"policy": robot_policy, "speed": 0.2, "autostart": True, "timeout": 1}
         topics = {"namespace": robot.namespace, "odom_topic": "odom", "cmd_topic": "cmd_vel"}
         run = started(robot.tmpi("follow", "run", **usual | topics | settings))
-        run.says("no path on")
+        run.says(says)
         return robot, run
 
     return start
@@ -142,7 +142,7 @@ def test_what_stops_the_robot_aborts_the_goal_with_its_code(serving, probe):
 
 
 def test_it_neither_learns_from_a_collision_monitor_nor_gives_in_to_one(serving, probe, tmpi):
-    robot, run = serving({"stamped": False}, cmd_topic="cmd_vel_nav", restart_timeout=60)
+    robot, run = serving({"stamped": False}, "nobody listening", cmd_topic="cmd_vel_nav")
     passed, share = probe.node.create_publisher(Twist, robot.topics["cmd_topic"], 1), [1.0]
 
     def monitor(command):
@@ -151,6 +151,7 @@ def test_it_neither_learns_from_a_collision_monitor_nor_gives_in_to_one(serving,
         passed.publish(command)
 
     probe.node.create_subscription(Twist, f"/{robot.namespace}/cmd_vel_nav", monitor, 1)
+    probe.until(lambda: "no path on" in run.output)
     client = Client(probe, robot.namespace)
     ending = client.send(LONG)
     for share[0], seconds in ((1.0, 3), (0.15, 5), (0.0, 2), (0.75, 16)):

@@ -165,5 +165,5 @@ def test_laps_are_reported_kept_for_the_next_run_and_taught_on(tmpi, robot_polic
     assert all(title in Path("a/report.html").read_text() for title in ("Laps", "Arrival"))
     tmpi("follow", *hurried, *options(policy="a", path="loop.csv", out="b"))
     [lesson] = read_policy("b").lessons
-    assert lesson.as_arrays()["cells"][1].max() == 3
+    assert np.median(lesson.as_arrays()["cells"][1]) == 3
     assert tmpi("path", "b", "--json")["length_m"] == pytest.approx(np.pi / 2, abs=0.03)

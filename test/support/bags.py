@@ -64,6 +64,15 @@ def robot_messages(prefix="", stamp=lambda time: EPOCH + time, **how):
         yield f"{prefix}/cmd_vel", time, twist(*command)
 
 
+def transform(stamp, parent, child, x, y, yaw):
+    shift = make("geometry_msgs/Vector3", x, y, 0)
+    link = make("geometry_msgs/Transform", shift, pose(x, y, yaw).orientation)
+    return make(
+        "tf2_msgs/TFMessage",
+        [make("geometry_msgs/TransformStamped", header(stamp, parent), child, link)],
+    )
+
+
 def write_bag(folder, messages, storage="MCAP", compression=None):
     writer = Writer(folder, version=8, storage_plugin=StoragePlugin[storage])
     if compression:

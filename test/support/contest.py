@@ -37,21 +37,24 @@ def lap(make_robot, course, **following):
     )
 
 
-def best_pursuit(make_robot, course, guess, factors=FINE, **following):
-    """Return the lap with the best lookahead: walk downhill from a guess, then ever more finely."""
-
-    @cache
-    def at(lookahead):
-        return lap(make_robot, course, lookahead=lookahead, **following)
+def best_lookahead(error_at, guess, factors=FINE):
+    """Return the best lookahead and its error: walk downhill from a guess, ever more finely."""
+    error_at = cache(error_at)
 
     def better(best, factor):
         sizes = (round(min(max(best * f, 0.02), 10), 3) for f in (1 / factor, factor))
         # Of laps that all fail, the one with the longest lookahead leads on.
-        return min((best, *sizes), key=lambda size: (at(size).error, -size))
+        return min((best, *sizes), key=lambda size: (error_at(size), -size))
 
     best = round(guess, 3)
     while (onward := better(best, COARSE)) != best:
         best = onward
     for factor in factors:
         best = better(best, factor)
-    return at(best)
+    return best, error_at(best)
+
+
+def best_pursuit(make_robot, course, guess, factors=FINE, **following):
+    """Return the lap with the best lookahead."""
+    at = cache(lambda lookahead: lap(make_robot, course, lookahead=lookahead, **following))
+    return at(best_lookahead(lambda lookahead: at(lookahead).error, guess, factors)[0])

@@ -50,8 +50,6 @@ class FollowPathServer:
         self._node, self._on_goal, self._on_cancel = node, on_goal, on_cancel
         self._handle: Any = None
         self._ending = Future()
-        self.unanswered = 0
-        """Goals whose result has yet to be handed to rclpy."""
         if FollowPath:
             self._server = ActionServer(
                 node,
@@ -71,12 +69,9 @@ class FollowPathServer:
     def _take(self, handle: Any) -> None:
         self.end(Code.UNKNOWN, "replaced by a new goal")
         self._handle, self._ending = handle, (ending := Future())
-        self.unanswered += 1
 
         async def await_end(_: Any) -> Any:
-            result = await ending
-            self.unanswered -= 1
-            return result
+            return await ending
 
         handle.execute(await_end)
         # rclpy keeps the request long after the goal.

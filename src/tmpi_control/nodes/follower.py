@@ -13,7 +13,7 @@ from tmpi_control.control.outcome import Outcome, TrackingSample
 from tmpi_control.control.steering import steering_for
 from tmpi_control.errors import RunError
 from tmpi_control.nodes import messages
-from tmpi_control.nodes.base import LATCHED
+from tmpi_control.nodes.base import LATCHED, steady_now
 from tmpi_control.nodes.follow_path import Code, FollowPath
 from tmpi_control.nodes.goal_desk import GoalDesk
 from tmpi_control.nodes.guarded import GuardedController
@@ -24,7 +24,7 @@ from tmpi_control.runs.tracking_log import TrackingLog
 from tmpi_control.safety.guard import NOT_STARTED, Needs
 from tmpi_control.settings import Job
 
-_PATIENCE_S = 2.0
+_PATIENCE_S, _ANSWERING_S = 2.0, 0.2
 _HELD_BACK, _HELD_STILL = 0.9, 0.05
 
 
@@ -47,7 +47,7 @@ class FollowerNode(GuardedController):
         self._needs: Needs | None = None
         self._needs_out = self.create_publisher(String, "needs", LATCHED)
         self._sample: TrackingSample | None = None
-        self._laps_done = 0
+        self._laps_done, self._answered_at = 0, 0.0
         self._limits = Nav2Limits(self)
         self.drive(self._follower, on_stuck=lambda: self._follower.give_up(Outcome.NO_PROGRESS))
         self._desk = GoalDesk(self, self._follower, self._follow)
@@ -181,7 +181,8 @@ class FollowerNode(GuardedController):
         if self._desk.action.is_active:
             self._follow(None)
             self._desk.action.end(Code.CONTROLLER_TIMED_OUT, "the follower was ended")
-        return self._desk.action.unanswered > 0
+            self._answered_at = steady_now() + _ANSWERING_S
+        return steady_now() < self._answered_at
 
     def close(self) -> None:
         """Stop the robot, and keep what was learned of the route."""

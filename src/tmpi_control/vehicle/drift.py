@@ -21,6 +21,7 @@ _TERMS_LAST_M = 50.0
 # What no term explains, as variances for each metre and each radian.
 _PLACE_WALK = 0.004**2, 0.004**2
 _YAW_WALK = 0.005**2, 0.02**2
+_RARE = 4
 _MEMORY = 0.95
 _OUTLIER = 20.0
 """A squared surprise above this is a step of the map, and tells nothing of the terms."""
@@ -58,8 +59,9 @@ class DriftFilter:
     def __init__(self) -> None:
         self._states = np.zeros((len(_NOISES), 8))
         self._covariances = np.tile(np.diag([0, 0, 0, *_TERM_SPREADS**2]), (len(_NOISES), 1, 1))
-        self._merits = np.zeros(len(_NOISES))
-        self._weights = np.full(len(_NOISES), 1 / len(_NOISES))
+        self._merits = -np.log(_NOISES.prod(axis=1) / _NOISES[0].prod())
+        self._weights = np.exp(self._merits) / np.exp(self._merits).sum()
+        self._since_outlier = _RARE
         self._slide = 0.0
         self.drift = Drift()
 
@@ -124,12 +126,7 @@ class DriftFilter:
         covariances, noises = self._covariances, _NOISES[:, None, :] ** 2 * np.eye(3)
         spreads = covariances[:, :3, :3] + noises
         squares = np.einsum("fi,fij,fj->f", surprises, np.linalg.inv(spreads), surprises)
-        # An outlier must not rule a filter out, nor may one that calls everything an outlier win.
-        misfits = np.minimum(squares, _OUTLIER * (1 + np.log(np.maximum(squares / _OUTLIER, 1))))
-        merits = -(misfits + np.linalg.slogdet(spreads)[1]) / 2
-        self._merits = _MEMORY * self._merits + merits
-        weights = np.exp(self._merits - self._merits.max())
-        self._weights = weights / weights.sum()
+        self._weigh(squares, spreads)
         steps = surprises * (squares > _OUTLIER)[:, None]
         covariances[:, :3, :3] += steps[:, :, None] * steps[:, None, :]
         gains = covariances[:, :, :3] @ np.linalg.inv(covariances[:, :3, :3] + noises)
@@ -138,3 +135,15 @@ class DriftFilter:
         self._covariances = (covariances + covariances.transpose(0, 2, 1)) / 2
         self._states[:, 3:] = np.clip(self._states[:, 3:], -4 * _TERM_SPREADS, 4 * _TERM_SPREADS)
         self.drift = Drift(*(self._weights @ self._states[:, 3:]).tolist())
+
+    def _weigh(self, squares: Floats, spreads: Floats) -> None:
+        """Weigh the filters by how well they foresaw a correction. One step alone is no noise."""
+        is_outlier = squares[self._weights.argmax()] > _OUTLIER
+        is_step = is_outlier and self._since_outlier >= _RARE
+        self._since_outlier = 0 if is_outlier else self._since_outlier + 1
+        if is_step:
+            return
+        misfits = np.minimum(squares, _OUTLIER * (1 + np.log(np.maximum(squares / _OUTLIER, 1))))
+        self._merits = _MEMORY * self._merits - (misfits + np.linalg.slogdet(spreads)[1]) / 2
+        weights = np.exp(self._merits - self._merits.max())
+        self._weights = weights / weights.sum()
