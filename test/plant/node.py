@@ -69,6 +69,7 @@ class Driver(Node):
         qos = 10 if options["reliable"] else qos_profile_sensor_data
         self.odometry = self.create_publisher(Odometry, "odom", qos)
         self.reported = None
+        self.laser_frame = "base_laser" if options["laser"] else "base_footprint"
         if options["laser"]:
             x, y, roll, yaw = options["laser"]
             latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -124,7 +125,12 @@ class Driver(Node):
             self.tf.publish(message)
         if options["obstacle"] or options["wall"]:
             scan = LaserScan(angle_increment=math.radians(1), range_min=0.12, ranges=self.ranges())
-            scan.header.frame_id = "base_laser" if options["laser"] else "base_footprint"
+            scan.header.frame_id, scan.angle_max, scan.range_max = (
+                self.laser_frame,
+                math.radians(359),
+                12.0,
+            )
+            set_stamp(scan.header.stamp, self.now())
             self.scan.publish(scan)
         if not options["silent"]:
             self.publish_odometry()
@@ -134,6 +140,9 @@ class Driver(Node):
             return [obstacle if k < 10 or k > 350 else math.inf for k in range(360)]
         mounting = self.options["laser"] or (0, 0, 0, 0)
         return ranges_to_wall(self.options["wall"], self.robot.true_pose(), mounting).tolist()
+
+    def velocity(self):
+        return 0.0, 140.0  # Reported rates are not to be trusted.
 
     def publish_odometry(self):
         if not (self.options["stale"] and self.reported):
@@ -149,7 +158,7 @@ class Driver(Node):
         )
         position.y = y0 + x * math.sin(yaw0) + y * math.cos(yaw0)
         orientation.z, orientation.w = math.sin((yaw + yaw0) / 2), math.cos((yaw + yaw0) / 2)
-        message.twist.twist.angular.z = 140.0  # Reported rates are not to be trusted.
+        message.twist.twist.linear.x, message.twist.twist.angular.z = self.velocity()
         self.odometry_sent_at = time.monotonic()
         self.odometry.publish(message)
 
@@ -164,8 +173,12 @@ def make_robot(physics, rate):
     return MujocoRobot(**physics)
 
 
-if __name__ == "__main__":
+def main(driver=Driver):
     options = DEFAULTS | json.loads(sys.argv[1])
     with make_robot(options["physics"], options["rate"]) as robot:
         rclpy.init()
-        rclpy.spin(Driver(options, robot))
+        rclpy.spin(driver(options, robot))
+
+
+if __name__ == "__main__":
+    main()

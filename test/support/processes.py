@@ -118,21 +118,21 @@ class Process:
 class Plant(Process):
     """The MuJoCo robot or a Gazebo one, on topics of its own."""
 
-    def __init__(self, prefix=(), **habits):
+    def __init__(self, prefix=(), module="plant.node", **habits):
         self.namespace = unique_name()
         self.topics = {
             "odom_topic": f"/{self.namespace}/odom",
             "cmd_topic": f"/{self.namespace}/cmd_vel",
         }
         search_path = os.pathsep.join(
-            filter(None, [str(Path(__file__).parents[1]), os.getenv("PYTHONPATH")])
+            filter(None, [*map(str, Path(__file__).parents[1:3]), os.getenv("PYTHONPATH")])
         )
         super().__init__(
             [
                 *prefix,
                 sys.executable,
                 "-m",
-                "plant.node",
+                module,
                 json.dumps({"namespace": self.namespace, **habits}),
             ],
             stdin=subprocess.PIPE,

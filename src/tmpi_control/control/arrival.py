@@ -1,8 +1,9 @@
-"""The end of a goal: mend a miss, turn to the final heading, and measure both at rest."""
+"""The end of a goal: turn to the final heading, mend a miss, and measure both at rest."""
 
 from __future__ import annotations
 
-from math import atan2, cos, dist, inf
+from collections import deque
+from math import atan2, dist, inf
 from typing import NamedTuple
 
 from tmpi_control.control.controller import Controller, Situation
@@ -10,13 +11,13 @@ from tmpi_control.control.leg import PATIENCE_S, LegDrive
 from tmpi_control.control.outcome import GoalFailedError, Outcome
 from tmpi_control.control.spot_turn import SpotTurn
 from tmpi_control.control.standstill import Standstill
-from tmpi_control.geometry import STOP, Command, Pose, along_arc, wrap
+from tmpi_control.geometry import STOP, Command, Pose, along_arc, relative_to, wrap
 from tmpi_control.paths.path import Path
 from tmpi_control.paths.route import Leg, Route
 
-_MOST_DETOURS, _MOST_TURNS = 3, 6
-_MARGIN = 0.8
-"""The share of the tolerance beyond which a miss is mended, if a turn is still to follow."""
+_MOST_DETOURS, _MOST_TURNS = 4, 7
+_SHUNTABLE = 0.06
+_RUN_UP_PER_OFFSET, _LONGEST_RUN_UP = 8.0, 0.4
 _ROUGHLY = 0.1
 
 
@@ -30,19 +31,21 @@ class Tolerance(NamedTuple):
 class Arrival:
     """Works with the point that the robot turns about, since any other swings out in a turn."""
 
-    def __init__(self, route: Route, controller: Controller, *, may_reverse: bool) -> None:
+    def __init__(self, route: Route, controller: Controller) -> None:
         self.route = route
         """May be replaced by one with nearly the same end."""
         self.detours = 0
-        """How often the robot stood beside the end, and went straight for it."""
-        self._controller, self._may_reverse = controller, may_reverse
+        """How often the robot stood beside the end, and drove again."""
+        self._controller = controller
         self._first_yaw: float | None = None
-        self._turns = 0
+        self._turns, self._may_reverse = 0, True
+        self._drives: deque[LegDrive] = deque()
         self.resume()
 
     def resume(self) -> None:
-        """Carry on after a break."""
-        self._detour: LegDrive | None = None
+        """Carry on after a break. One in reverse may mean that the guard does not allow that."""
+        self._may_reverse &= not (self._drives and self._drives[0].leg.backwards)
+        self._drives.clear()
         self._turn: SpotTurn | None = None
         self._waiting_since = inf
 
@@ -50,19 +53,21 @@ class Arrival:
         self, situation: Situation, standstill: Standstill, tolerance: Tolerance
     ) -> Command | None:
         """Return the next rates, or None once the robot rests at the end."""
-        if self._detour and (rates := self._detour.rates(situation.at_axle(), standstill)):
-            return rates
+        while self._drives:
+            if rates := self._drives[0].rates(situation.at_axle(), standstill):
+                return rates
+            self._drives.popleft()
         if self._turn and (rates := self._turn.rates(situation, self._heading(situation))):
             return rates
-        self._detour = self._turn = None
-        self._waiting_since = min(self._waiting_since, situation.time)
+        self._turn, self._waiting_since = None, min(self._waiting_since, situation.time)
         turns = self.route.lap.final_yaw is not None or self.detours > 0
         if not standstill.is_at_rest(situation) or (turns and standstill.is_turning(situation)):
             if situation.time - self._waiting_since > PATIENCE_S:
                 raise GoalFailedError(Outcome.RESTLESS)
             return situation.easing_off()
         self._waiting_since = inf
-        return None if self._is_done(situation, tolerance) else STOP
+        self._choose_move(situation, tolerance)
+        return STOP if self._drives or self._turn else None
 
     def _heading(self, situation: Situation) -> float:
         """Return the final heading: if none is given, that with which the robot came."""
@@ -71,31 +76,58 @@ class Arrival:
         final_yaw = self.route.lap.final_yaw
         return self._first_yaw if final_yaw is None else final_yaw
 
-    def _is_done(self, situation: Situation, tolerance: Tolerance) -> bool:
-        """Tell whether the robot is there, and otherwise begin the next move."""
+    def _choose_move(self, situation: Situation, tolerance: Tolerance) -> None:
+        """Begin the next move, unless the robot is there."""
         pose, model, heading = situation.now.pose, situation.model, self._heading(situation)
         is_given = self.route.lap.final_yaw is not None
-        is_near = dist(pose[:2], self.route.end) <= tolerance.distance + model.noise.position
-        allowed = tolerance.yaw if is_given or not is_near else _ROUGHLY
-        is_facing = abs(wrap(pose.yaw - heading)) <= allowed
-        if is_near and is_facing:
-            return True
+        if not is_given and self.detours > 1:  # Turning back has spoilt the first one.
+            heading = pose.yaw
+        allowed = tolerance.distance + model.noise.position
+        is_near = dist(pose[:2], self.route.end) <= allowed
+        yaw_error = abs(wrap(pose.yaw - heading))
+        if is_near and yaw_error <= (tolerance.yaw if is_given else _ROUGHLY):
+            return
+        # Far off the axle, a heading that is good enough can still put the point beside the end.
+        allowed_yaw = min(tolerance.yaw, allowed / (2 * abs(model.overhang) + 1e-9))
         axle, mark = (
             along_arc(p, -model.overhang, 0.0) for p in (pose, Pose(*self.route.end, heading))
         )
-        is_beside = dist(axle[:2], mark[:2]) > _MARGIN * tolerance.distance + model.noise.position
-        if is_beside and self.detours < _MOST_DETOURS:
-            self.detours += 1
-            self._detour = self._straight(axle, mark)
-        elif not is_facing and self._turns < _MOST_TURNS:
+        miss = dist(axle[:2], mark[:2])
+        shunts = is_given and self._may_reverse and miss <= _SHUNTABLE + abs(model.overhang) / 2
+        turns_first = yaw_error > allowed_yaw and (shunts or miss <= allowed)
+        if turns_first and self._turns < _MOST_TURNS:
             self._turns += 1
-            self._turn = SpotTurn(precision=tolerance.yaw / 2)
+            self._turn = SpotTurn(precision=allowed_yaw / 2)
+        elif not turns_first and self.detours < _MOST_DETOURS:
+            self.detours += 1
+            if shunts:
+                self._shunt(relative_to(mark, axle), mark, allowed)
+            else:
+                self._drive(
+                    axle,
+                    mark
+                    if is_given or self.detours == 1
+                    else self._short_of_the_end(axle, model.overhang),
+                )
         elif is_given or not is_near:
             raise GoalFailedError(Outcome.MISSED)
-        return not (self._detour or self._turn)
 
-    def _straight(self, start: Pose, end: Pose) -> LegDrive:
+    def _short_of_the_end(self, axle: Pose, overhang: float) -> Pose:
+        """Return where the axle is when the robot has driven straight to the end."""
+        x, y = self.route.end
+        return along_arc(Pose(x, y, atan2(y - axle.y, x - axle.x)), -overhang, 0.0)
+
+    def _shunt(self, miss: Pose, mark: Pose, allowed: float) -> None:
+        """Back off along the final heading, and come in again: robots wander in a wide turn."""
+        run_up = min(_RUN_UP_PER_OFFSET * abs(miss.y), _LONGEST_RUN_UP) * (
+            abs(miss.y) > allowed / 2
+        )
+        here, back = (along_arc(mark, way, 0.0) for way in (miss.x, min(-run_up, miss.x)))
+        self._drive(here, back, backwards=True)
+        self._drive(back, mark)
+
+    def _drive(self, start: Pose, end: Pose, *, backwards: bool = False) -> None:
         route = Route(Path.through([start[:2], end[:2]]))
-        is_behind = cos(atan2(end.y - start.y, end.x - start.x) - start.yaw) < 0
-        leg = Leg(0.0, route.length, backwards=self._may_reverse and is_behind)
-        return LegDrive(route, leg, 0.0, self._controller)
+        if route.length:
+            leg = Leg(0.0, route.length, backwards)
+            self._drives.append(LegDrive(route, leg, 0.0, self._controller))

@@ -52,7 +52,7 @@ class Goal:
 
     @property
     def detours(self) -> int:
-        """How often the robot stood beside the end, and went straight for it."""
+        """How often the robot stood beside the end, and drove again."""
         return self._arrival.detours if self._arrival else 0
 
     def carry_on_from(self, former: Goal) -> None:
@@ -108,8 +108,7 @@ class Goal:
             self._drive = LegDrive(self.route, leg, along, self._controller, self.lesson)
             self._arrival = None
         else:
-            may_reverse = bool(self.route.lap.backwards[-1:].any())
-            self._arrival = Arrival(self.route, self._controller, may_reverse=may_reverse)
+            self._arrival = Arrival(self.route, self._controller)
 
     def _join(self, pose: Pose) -> None:
         former, route = self._former or self, self.route
