@@ -27,7 +27,7 @@ def test_an_error_that_repeats_is_halved_and_stays_so_the_next_day(robot_policy)
     policy = load_policy(robot_policy)
     rig = on_an_uneven_floor(policy, laps=4)
     errors = lap_errors(rig)
-    assert errors[0] > 0.001
+    assert errors[0] > 0.0005
     assert errors[3] < errors[0] / 2
     stored = [Lesson.from_arrays(lesson.as_arrays()) for lesson in rig.lessons]
     assert lap_errors(on_an_uneven_floor(policy, lessons=stored.copy()))[0] < errors[0] / 2

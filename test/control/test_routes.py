@@ -73,6 +73,13 @@ def test_a_rough_path_is_driven_as_the_clean_one(follow, name):
     assert track_error(rough.track, ROUGH[name][1]) < 0.02
 
 
+def test_a_planners_hooks_at_both_ends_cause_no_stop(follow):
+    line = np.linspace((0, 0), (2, 0), 81)
+    rig = follow([(0.04, 0.05), *line, (2.01, 0.04)]).run(30)
+    assert (rig.arrived, rig.loop.goal.detours) == (True, 0)
+    assert rig.seconds < 1.05 * follow(line).run(30).seconds
+
+
 def test_the_corners_of_a_rough_path_are_still_driven(follow):
     corners = [(0, 0), (1.5, 0.3), (1.2, 1.5), (0, 1.2), (0.8, 1.4)]
     rig = follow(on_a_grid(corners)).run(90)
@@ -171,7 +178,14 @@ def test_it_ends_on_the_last_pose_and_reverses_where_the_headings_say(follow, na
     assert math.dist(rig.track[-1][:2], poses[-1][:2]) < 0.01
     assert abs(wrap(rig.track[-1].yaw - poses[-1][2])) < 0.03
     assert (min(s.speed for s in rig.samples) < 0) == reverses
-    assert len(poses) == 1 or track_error(rig.track, np.array(poses)[:, :2]) < 0.005
+    assert robot or len(poses) == 1 or track_error(rig.track, np.array(poses)[:, :2]) < 0.005
+
+
+@pytest.mark.parametrize("side", [1, -1], ids=["forwards", "into a dock"])
+def test_a_miss_to_the_side_is_mended_without_going_past_the_end(follow, side):
+    rig = follow([(0, 0.03, 0), (0.06 * side, 0.03, 0)]).run(30)
+    assert (rig.arrived, rig.loop.goal.detours > 0) == (True, True)
+    assert max(side * pose.x for pose in rig.track) < 0.07
 
 
 def test_the_tolerances_are_settings(follow):

@@ -118,13 +118,18 @@ class Arrival:
         return along_arc(Pose(x, y, atan2(y - axle.y, x - axle.x)), -overhang, 0.0)
 
     def _shunt(self, miss: Pose, mark: Pose, allowed: float) -> None:
-        """Back off along the final heading, and come in again: robots wander in a wide turn."""
+        """Back off along the final heading, and come in again: robots wander in a wide turn.
+
+        A robot that has reversed in, as into a dock, leaves forwards.
+        """
+        docks = bool(self.route.lap.backwards[-1:].any())
         run_up = min(_RUN_UP_PER_OFFSET * abs(miss.y), _LONGEST_RUN_UP) * (
             abs(miss.y) > allowed / 2
         )
-        here, back = (along_arc(mark, way, 0.0) for way in (miss.x, min(-run_up, miss.x)))
-        self._drive(here, back, backwards=True)
-        self._drive(back, mark)
+        way_out = max(run_up, miss.x) if docks else min(-run_up, miss.x)
+        here, out = (along_arc(mark, way, 0.0) for way in (miss.x, way_out))
+        self._drive(here, out, backwards=not docks)
+        self._drive(out, mark, backwards=docks)
 
     def _drive(self, start: Pose, end: Pose, *, backwards: bool = False) -> None:
         route = Route(Path.through([start[:2], end[:2]]))

@@ -72,6 +72,8 @@ class Follower:
     def follow(self, route: Route | None, lesson: Lesson | None = None) -> None:
         """Replace the route. With None the robot stands still, until that one or another comes."""
         former, is_under_way = self._latest, self.goal is not None and not self.done
+        if route and former and is_under_way and former.needs_no(route):
+            return
         self.goal = (
             Goal(route, self._controller, self._settings.max_offset, lesson) if route else None
         )
@@ -104,7 +106,7 @@ class Follower:
             )
         ]
         _, left, turn = relative_to(*ways)
-        if abs(left) <= self._settings.path_tolerance and abs(turn) < 0.3:
+        if abs(left) <= 2 * self._settings.path_tolerance and abs(turn) < 0.3:
             self.placement.pretend(
                 Pose(
                     pose.x - left * sin(ways[0].yaw),
@@ -168,7 +170,7 @@ class Follower:
             self._predictor.model = placement.drift.applied_to(estimate.model)
         now = self._predictor.update(time, placement.reckoned, self.commands)
         self._wariness.update(time, now, estimate)
-        speed = min(self.speed, self.advised_speed, self._wariness.speed)
+        speed = min(self.speed, self.advised_speed, goal.speed_limit, self._wariness.speed)
         ceiling = Command(speed, self._settings.max_turn_rate)
         sources = (
             estimate,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from math import dist
+from math import dist, inf
 
 from tmpi_control.control.arrival import Arrival, Tolerance
 from tmpi_control.control.controller import Controller, Situation
@@ -14,7 +14,9 @@ from tmpi_control.paths.lesson import Lesson
 from tmpi_control.paths.route import BEHIND, Route
 
 _MOVED_BY_HAND = 0.05
+_SHUNTING_SPEED = 0.2
 _SHORT_PATH = 0.3
+_FINAL_APPROACH = 0.5
 _SAME_END = 0.03
 
 
@@ -51,6 +53,11 @@ class Goal:
         return min(max(int(self.along / length), 0), laps - 1) if length else 0
 
     @property
+    def speed_limit(self) -> float:
+        """Lower while it manoeuvres about the end."""
+        return _SHUNTING_SPEED if self.detours and self.route.lap.final_yaw is not None else inf
+
+    @property
     def detours(self) -> int:
         """How often the robot stood beside the end, and drove again."""
         return self._arrival.detours if self._arrival else 0
@@ -61,6 +68,13 @@ class Goal:
         self.standstill = former.standstill
         if self.route.resembles(former.route):
             self.along = former.along
+
+    def needs_no(self, replan: Route) -> bool:
+        """Tell whether another way to the same end would only disturb."""
+        if self._left_at is None or not replan.ends_as(self.route):
+            return False
+        is_near = self.remaining < _FINAL_APPROACH and replan.length < 2 * _FINAL_APPROACH
+        return is_near or replan.is_a_rough_copy_of(self.route, self.remaining)
 
     def resume(self) -> None:
         """Carry on after a break, from wherever the robot then is."""
@@ -85,6 +99,8 @@ class Goal:
         drive, pose = self._drive, situation.pose
         if self._arrival:
             self.along, yaw = self.route.length, self.route.lap.final_yaw
+            if yaw is not None and self.detours:  # It backs off along the final heading.
+                self.heading = yaw
             self.offset = Line(*self.route.end, self.heading or 0.0).errors(pose)[0]
             facing = drive.heading_error(pose) if drive else 0.0
             self.heading_error = facing if yaw is None else wrap(pose.yaw - yaw)

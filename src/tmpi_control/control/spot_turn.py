@@ -10,6 +10,7 @@ from tmpi_control.geometry import Command, wrap
 
 _WORTH_STANDING = 0.5
 """A smaller heading error is removed while driving."""
+_WORTH_STOPPING = 1.1
 _ALIGNED = 0.02
 
 
@@ -39,7 +40,7 @@ class SpotTurn:
         coasting = gain * now.drivetrain.turn.travel_to_rest(situation.time)
         before, error = self._error, wrap(heading - now.pose.yaw - coasting)
         if before is None:
-            over = abs(error) < self._worth_standing
+            over = abs(error) < (_WORTH_STOPPING if last.speed > 0 else self._worth_standing)
         else:
             passed = before * error < 0 and abs(error) < _WORTH_STANDING
             over = passed or abs(error) < self._aligned

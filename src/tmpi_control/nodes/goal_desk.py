@@ -103,7 +103,8 @@ class GoalDesk:
         route = Route(path, self._settings.path_tolerance, laps)
         has_arrived = goal and goal.result and goal.result.outcome is Outcome.ARRIVED
         # Planners repeat their path; that must not send the robot round a loop again.
-        if self.is_for_action or not (goal and has_arrived and route.repeats(goal.route)):
+        is_repeat = goal and route.resembles(goal.route) and route.ends_as(goal.route)
+        if self.is_for_action or not (has_arrived and is_repeat):
             self._follow(route)
 
     def settle_action(self, obstruction: tuple[Code, str, float] | None) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tmpi_control.geometry import Floats, Points, as_points, as_rows
 from tmpi_control.paths.corners import bends, sharpest
@@ -19,6 +20,7 @@ _LEAST_WIGGLE = 2e-4
 _WIDEST_WIGGLE = 2.5
 """In tolerances, between a kink and the one that undoes it."""
 _NEIGHBOURHOOD = 0.3
+_HOOK_ANGLE, _UNHOOKING_WAY = 0.35, 0.5
 _SMOOTHING_LENGTH = 0.15
 
 
@@ -30,8 +32,12 @@ def cleaned(path: Path, tolerance: float) -> Path:
     if len(path.points) < 4 or not tolerance:
         return path
     path = _in_order(_untangled(path, 2 * tolerance))
-    points = as_points(path.points)
+    if len(hooks := _hooks(path, path.along, tolerance)):
+        path = path.with_only(np.arange(len(path.points)) >= hooks[-1])
+    points, to_go = as_points(path.points), path.length - path.along
     radii = np.minimum(_roughness(points, path.along, tolerance), tolerance)
+    if len(_hooks(path, to_go, tolerance)):
+        radii[to_go < _UNHOOKING_WAY] = tolerance
     if not radii.any():
         return path
     turns, sticking_out = bends(path.at, path.along, _CUSP_ARM)
@@ -73,6 +79,18 @@ def _in_order(path: Path) -> Path:
     is_meant = path.backwards[1:-1] != path.backwards[:-2]
     misplaced = turns_back[:-1] & turns_back[1:] & is_short & ~is_meant
     return path.with_only(np.r_[True, True, ~misplaced, True]) if misplaced.any() else path
+
+
+def _hooks(path: Path, from_the_end: Floats, tolerance: float) -> NDArray[np.intp]:
+    """Return the kinks close to an end, such as a planner's step between a pose and its grid."""
+    if path.length < _UNHOOKING_WAY:
+        return np.empty(0, int)
+    steps, reach = np.diff(path.along), 2 * tolerance
+    is_dense = (
+        (steps[1:] < reach) & (steps[:-1] < reach) & (path.backwards[1:] == path.backwards[:-1])
+    )
+    is_kink = np.abs(_turns(as_points(path.points))) > _HOOK_ANGLE
+    return 1 + np.flatnonzero(is_kink & is_dense & (from_the_end[1:-1] < reach))
 
 
 def _roughness(points: Points, along: Floats, tolerance: float) -> Floats:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from cmath import phase
 from dataclasses import replace
-from math import dist
+from math import ceil, dist
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +25,7 @@ _SHORTEST_LOOP = 3 * _WIDEST_GAP
 _CLOSING_WAY = 2.0
 _DETOUR_PER_SKIP = 0.15
 """To rejoin, a metre less to skip or to repeat is worth this much further to the path."""
+_MOST_COMPARED = 20_000
 _ALIKE, _SAME_END = 0.05, 0.01
 
 
@@ -40,8 +41,8 @@ class Route:
     """Distances along it count on from lap to lap."""
 
     def __init__(self, given: Path, tolerance: float = 0.0, laps: int = 1) -> None:
-        self.given, self.laps = given, laps
-        self.lap = cleaned(closed(given) if laps > 1 else given, tolerance)
+        self.given, self.laps, self._tolerance = given, laps, tolerance
+        self.lap = closed(cleaned(given, tolerance)) if laps > 1 else cleaned(given, tolerance)
         self.length = laps * self.lap.length
         self.end: tuple[float, float] = tuple(self.lap.points[-1].tolist())
         self.outline = self.lap.at(np.linspace(0, self.lap.length, OUTLINE_POINTS))
@@ -104,15 +105,27 @@ class Route:
         """Tell whether the other is this one, sent again."""
         return self.laps == other.laps and self.is_outlined_by(other.outline, other.lap.frame)
 
-    def repeats(self, other: Route) -> bool:
-        """Tell whether the other resembles this one, and has the very same end too."""
+    def ends_as(self, other: Route) -> bool:
+        """Tell whether the other has the very same last pose."""
         ours, theirs = self.lap.final_yaw, other.lap.final_yaw
         same_yaw = (
             ours == theirs
             if ours is None or theirs is None
             else abs(wrap(ours - theirs)) < _SAME_END
         )
-        return same_yaw and dist(self.end, other.end) < _SAME_END and self.resembles(other)
+        return (
+            same_yaw and dist(self.end, other.end) < _SAME_END and self.lap.frame == other.lap.frame
+        )
+
+    def is_a_rough_copy_of(self, other: Route, way: float) -> bool:
+        """Tell whether, over the other's last `way`, this one strays no more than it is rough."""
+        if self.lap is self.given or self.laps > 1 or abs(self.length - way) > 2 * BEHIND:
+            return False
+        to_go = np.linspace(
+            0, min(way, self.length), min(ceil(way / CORNER_ARM) + 1, _MOST_COMPARED)
+        )
+        ours, theirs = (route.at(route.length - to_go) for route in (self, other))
+        return bool(np.hypot(*(ours - theirs).T).max() < self._tolerance)
 
     def way_at(self, pose: Pose, former: float | None, max_offset: float) -> Pose:
         """Return the point at which a robot would join, with the direction from there on."""
