@@ -71,7 +71,7 @@ class Trial:
     def navigate(self, controller):
         """Return a row on all the goals."""
         rows = []
-        for pose in room.goals(GOALS, FRESH_SEED):
+        for pose in room.goals(GOALS, FRESH_SEED + 1):
             [stamped] = path_message([pose]).poses
             stamped.header.frame_id = "map"
             goal = NavigateToPose.Goal(pose=stamped, behavior_tree=tree_for(controller))

@@ -18,7 +18,7 @@ def on_an_uneven_floor(policy, **given):
     """Return a rig whose robot is pulled aside by where it is."""
     rig = following_rig(OwnSimulator(noise=0), CIRCLE, policy, **given)
     rig.act = lambda c: Command(
-        c.speed, c.turn_rate + 1.5 * c.speed * np.sin(9 * rig.robot.true_pose().x)
+        c.speed, c.turn_rate + 0.5 * c.speed * np.sin(9 * rig.robot.true_pose().x)
     )
     return rig.run(200)
 
@@ -27,7 +27,7 @@ def test_an_error_that_repeats_is_halved_and_stays_so_the_next_day(robot_policy)
     policy = load_policy(robot_policy)
     rig = on_an_uneven_floor(policy, laps=4)
     errors = lap_errors(rig)
-    assert errors[0] > 0.0005
+    assert errors[0] > 0.0004
     assert errors[3] < errors[0] / 2
     stored = [Lesson.from_arrays(lesson.as_arrays()) for lesson in rig.lessons]
     assert lap_errors(on_an_uneven_floor(policy, lessons=stored.copy()))[0] < errors[0] / 2

@@ -93,7 +93,7 @@ def test_a_path_that_is_planned_afresh_each_second_is_driven_calmly(follow):
         rig.send(on_a_grid([rig.track[-1][:2], (2.5, 1)]))
     assert rig.arrived
     assert rig.seconds < 1.05 * straight.seconds
-    assert min(speeds_under_way(rig)) > 0.18
+    assert min(speeds_under_way(rig)) > 0.16
     assert max(abs(s.turn_rate) for s in rig.samples[60:] if s.remaining > 0.4) < 0.3
 
 

@@ -7,8 +7,11 @@ import pytest
 
 from support.rigs import OwnSimulator, following_rig, rms
 from tmpi_control import load_policy, train
+from tmpi_control.paths.files import read_path
+from tmpi_control.paths.route import Route
 from tmpi_control.runs.folder import RunFolder
 from tmpi_control.runs.following import GrowingPolicy, policy_to_follow
+from tmpi_control.runs.policy_file import read_policy
 from tmpi_control.runs.prepare import prepare, resumes_this_robot, start_learner
 
 STORED = Path(__file__).parents[1] / "stored"
@@ -64,3 +67,12 @@ def test_a_following_run_reports(tmpi, version, outcome):
     shutil.copytree(STORED / version / "follow", "run")
     figures = tmpi("report", "run", "--json")["runs"][0]
     assert (figures["distance_m"], figures["outcome"]) == (pytest.approx(0.3, abs=0.01), outcome)
+
+
+def test_a_run_of_laps_opens_with_its_laps_and_its_lesson(tmpi):
+    shutil.copytree(STORED / "format2/laps", "laps")
+    figures = tmpi("report", "laps", "--json")["runs"][0]
+    assert [round(1e5 * lap["rms_cross_track_m"]) for lap in figures["laps"]] == [31, 31, 29]
+    assert figures["final_heading_error_rad"] == -0.01813
+    [lesson] = read_policy("laps").lessons
+    assert lesson.is_of(Route(read_path(Path("laps/path.csv"))), 0.25)

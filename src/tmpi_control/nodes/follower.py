@@ -106,11 +106,13 @@ class FollowerNode(GuardedController):
             if route and is_routine
             else None,
         )
+        if route and self._follower.goal and self._follower.goal.route is not route:
+            return  # The route under way serves as well.
         self._sample = None
         self._share_needs()
         self.scene.show_path(route.lap if route else None)
         if route:
-            self.defer(lambda: self._log.set_path(route.given))
+            self.defer(lambda: self._log.set_path(route.lap))
 
     def _on_step(self, sample: TrackingSample) -> None:
         self._sample, goal = sample, self._follower.goal

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import pathlib
 from collections.abc import Callable
+from dataclasses import replace
 from math import inf
 
 from nav_msgs.msg import Odometry
@@ -46,7 +47,10 @@ class GoalDesk:
             node, PathMessage, topic, self._on_path, wants_old=not self._settings.path
         )
         if self._settings.path:
-            self._take(read_path(pathlib.Path(self._settings.path), self._settings.path_frame))
+            path = read_path(pathlib.Path(self._settings.path), self._settings.path_frame)
+            # The simulator has no map, so a taught route is rehearsed in its odometry frame.
+            is_rehearsal = self._settings.sim and not self._settings.path_frame
+            self._take(replace(path, frame="") if is_rehearsal else path)
 
     @property
     def has_work(self) -> bool:
