@@ -76,3 +76,14 @@ def test_a_real_jump_is_still_noticed_in_that_noise():
     assert not rig.halts
     rig.sense = lambda time, pose: (time + 1, placed_in(Pose(0, 0.4, 0), pose))
     assert "jumped" in rig.run(1).halts[0]
+
+
+@pytest.mark.parametrize(("keeps_yaw", "furthest"), [(False, 0.25), (True, 0.5)])
+def test_sending_the_goal_again_and_again_drives_no_further_blind(keeps_yaw, furthest):
+    rig = following_rig(OwnSimulator(), [(0, 0), (9, 0)], speed=0.12).run(3)
+    frozen = rig.track[-1]
+    rig.sense = lambda time, pose: (time + 1, frozen._replace(yaw=pose.yaw * keeps_yaw))
+    for _ in range(12):
+        rig.run(20).send([(0, 0), (9, 0)])
+    assert rig.halts
+    assert dist(rig.track[-1][:2], frozen[:2]) < furthest

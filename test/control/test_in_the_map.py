@@ -1,5 +1,6 @@
 """Following by drifting odometry, with a localiser's corrections."""
 
+import copy
 import math
 
 import numpy as np
@@ -49,3 +50,17 @@ def test_a_skid_steer_keeps_to_the_floor_by_its_wheels_odometry(gazebo_robot, no
     )
     assert in_the_map(rig, Localiser(noise)).run(60).arrived
     assert track_error(rig.floor_track, course) < most < track_error(rig.track, course) / 2
+
+
+def test_a_relocalisation_is_noticed_across_a_stop(on_a_line):
+    on_a_line.driver.hold("stale")
+    on_a_line.run(1).loop.placement.origin = Pose(3.5, 0, 0)
+    on_a_line.driver.hold("")
+    assert on_a_line.run(3).loop.result.outcome is Outcome.RELOCALISED
+
+
+def test_a_correction_at_the_last_moment_is_not_passed_off_as_an_arrival(on_a_line):
+    steps = len(copy.deepcopy(on_a_line).run(30).track) - len(on_a_line.track)
+    origin = on_a_line.run((steps - 1) * 0.05).loop.placement.origin = Pose(1.8, 0, 0)
+    assert on_a_line.run(30).arrived
+    assert math.dist(placed_in(origin, on_a_line.track[-1])[:2], (5, 0)) < 0.01

@@ -197,3 +197,35 @@ def test_a_heading_that_is_not_reached_is_no_success(follow):
     rig = follow([(0, 0, 0.2)])
     rig.act = lambda _: STOP
     assert (rig.run(90).arrived, bool(rig.halts or rig.loop.done)) == (False, True)
+
+
+def test_new_goals_at_the_same_place_each_get_their_own_tries(follow):
+    rig = follow([(0, 0), (0.2, 0)]).run(10)
+    for k in range(10):
+        rig.send([(0.2 + 0.04 * (k % 2), 0, 2.0 + 0.1 * k)])
+        rig.run(0.3).loop.follow(None)
+    rig.run(2).send([(0.2, 0, -1.0)])
+    assert rig.run(30).arrived
+    assert rig.track[-1] == pytest.approx((0.2, 0, -1), abs=0.03)
+
+
+def test_a_real_detour_is_taken_even_near_the_end(follow):
+    rig = follow([(0, 0), (1, 0)])
+    rig.run(until=lambda: rig.track and rig.track[-1].x > 0.55).send(
+        [(0.55, 0), (0.8, 0.3), (1, 0)]
+    )
+    assert (rig.run(30).arrived, max(pose.y for pose in rig.track) > 0.25) == (True, True)
+
+
+def test_a_refused_resend_loses_no_progress(follow):
+    rig = follow([(0, 0), (3, 0), (0, 0)], max_offset=0.2).run(25)
+    rig.loop.follow(None)
+    sense, along = rig.run(2).sense, 6 - rig.samples[-1].remaining
+    rig.driver.is_idle, rig.sense = True, lambda time, pose: (time + 1, pose._replace(y=0.5))
+    rig.run(1).send([(0, 0), (3, 0), (0, 0)])
+    rig.driver.is_idle = False
+    assert rig.run(2).loop.result.outcome is Outcome.TOO_FAR
+    rig.send([(0, 0), (3, 0), (0, 0)])
+    rig.driver.is_idle, rig.sense = True, sense
+    rig.run(1).driver.is_idle = False
+    assert rig.run(1).loop.goal.along > along > 4

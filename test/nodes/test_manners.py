@@ -63,7 +63,7 @@ def test_mistakes_are_refused(tmpi, arguments, message):
 def test_a_node_run_alone_ignores_a_foreign_parameter_but_not_a_misspelling(started, probe):
     name = unique_name()
     command = [*NODE, "guard", "--ros-args", "-r", f"__ns:=/{name}", "-p"]
-    started(Process([*command, "enable_stamped_cmd_vel:=true"]))
+    started(Process([*command, "xy_goal_tolerance:=0.25"]))
     assert probe.call(f"/{name}/stop").success
     misspelt = started(Process([*command, "robot_radus:=0.3"]))
     assert (misspelt.wait(), "did you mean 'robot_radius'" in misspelt.output) == (2, True)

@@ -39,6 +39,7 @@ events = st.tuples(
 def test_whatever_happens_it_moves_only_when_all_is_well_and_within_the_limits(history):
     guard, now, started, obstacle, moving = Guard(SETTINGS), 0, False, False, False
     odometry_at = request_at = -inf
+    guard.saw_odometry(-9, HERE)
     for wait, event, command in history:
         now += wait
         if event in ("start", "stop"):

@@ -38,7 +38,7 @@ class Watched:
             x, y, roll, yaw = mounting
             quaternion = Rotation.from_euler("xyz", (roll, 0, yaw)).as_quat()
             mounting = Transform.of(np.array([x, y, 0.2, *quaternion]))
-        scan = Scan(np.array(ranges, dtype=float), radians(first), radians(1), range_min)
+        scan = Scan(np.array(ranges, dtype=float), radians(first), radians(1), range_min, 12)
         self.guard.saw_odometry(self.now, self.pose)
         view = view_of(scan, mounting, self.guard.footprint, 0.1)
         self.guard.saw_scan(self.now, Origin(*origin), view)
@@ -98,10 +98,12 @@ def test_it_does_not_go_where_no_laser_looks():
     robot = Watched().sees(CLEAR[:180], first=-90)
     assert [robot.passes(c) for c in (AHEAD, BACK)] == [AHEAD, STOP]
     assert "no laser looks behind" in robot.guard.state(0).obstacle
+    masked = np.where(abs(np.arange(360) - 180) < 70, nan, 3.0)
+    assert [robot.sees(masked).passes(c) for c in (AHEAD, BACK)] == [AHEAD, STOP]
 
 
 @pytest.mark.parametrize(
-    "ranges", [[], [nan] * 360, [0] * 360, [0.01] * 360, [-1, nan, 0]], ids=len
+    "ranges", [[], [nan] * 360, [0] * 360, [0.01] * 360, [65.535] * 360, [-1, nan, 0]], ids=len
 )
 def test_a_scan_without_a_valid_range_is_no_clear_way(ranges):
     robot = Watched().sees(CLEAR).sees(ranges)

@@ -33,7 +33,6 @@ class Arrival:
 
     def __init__(self, route: Route, controller: Controller) -> None:
         self.route = route
-        """May be replaced by one with nearly the same end."""
         self.detours = 0
         """How often the robot stood beside the end, and drove again."""
         self._controller = controller
@@ -61,7 +60,10 @@ class Arrival:
             return rates
         self._turn, self._waiting_since = None, min(self._waiting_since, situation.time)
         turns = self.route.lap.final_yaw is not None or self.detours > 0
-        if not standstill.is_at_rest(situation) or (turns and standstill.is_turning(situation)):
+        is_sure = situation.uneased < tolerance.distance / 2
+        if not (is_sure and standstill.is_at_rest(situation)) or (
+            turns and standstill.is_turning(situation)
+        ):
             if situation.time - self._waiting_since > PATIENCE_S:
                 raise GoalFailedError(Outcome.RESTLESS)
             return situation.easing_off()

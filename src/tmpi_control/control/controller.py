@@ -26,6 +26,8 @@ class Situation(NamedTuple):
     rates: Command
     """What the two axes were last asked for."""
     limits: Limits
+    uneased: float = 0.0
+    """How far the poses have yet to be moved, for a correction that is being eased in."""
 
     @property
     def model(self) -> VehicleModel:

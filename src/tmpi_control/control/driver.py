@@ -131,7 +131,8 @@ class Driver:
         if self._on_stuck:
             self._sign_of_life = sign or SignOfLife(settings.max_delay, settings.max_turn_rate)
             self._on_stuck()
-        if not self._sign_of_life or self._sign_of_life.is_hopeless:
+        # A robot whose turns show, but still not its driving, has lost its position.
+        if not self._sign_of_life or self._sign_of_life.is_hopeless or self._blindness.forgiven:
             self._sign_of_life = None
             self._blindness.forgive()
             self._stop_until_started(_STUCK)

@@ -88,6 +88,8 @@ class Follower:
             self.placement.restart()
         elif former and not (former.result and former.result.outcome is Outcome.ARRIVED):
             self.goal.carry_on_from(former)
+        if not (is_under_way and is_same_frame):
+            self.placement.forget_origin()
         if not is_under_way:
             self.interrupt("")
         elif former and is_same_frame:
@@ -187,7 +189,9 @@ class Follower:
         pose = placement.eased
         now = now._replace(pose=placed_in(pose, relative_to(placement.reckoned, now.pose)))
         ahead = now.after(estimate.model.turn.dead_time)
-        return Situation(time, self._period, pose, now, ahead, self._rates, self._limits)
+        return Situation(
+            time, self._period, pose, now, ahead, self._rates, self._limits, placement.uneased
+        )
 
     def _command(self, model: VehicleModel) -> Command:
         """Return the command for the rates. One inside a deadband is made up of pulses."""

@@ -73,8 +73,11 @@ class Goal:
         """Tell whether another way to the same end would only disturb."""
         if self._left_at is None or not replan.ends_as(self.route):
             return False
-        is_near = self.remaining < _FINAL_APPROACH and replan.length < 2 * _FINAL_APPROACH
-        return is_near or replan.is_a_rough_copy_of(self.route, self.remaining)
+        if self._arrival:
+            return replan.length < 2 * _FINAL_APPROACH
+        # Near the end there is no way left to ease a planner's latest hook in.
+        tolerances = 2 if self.remaining < _FINAL_APPROACH else int(replan.is_rough)
+        return replan.strays_from(self.route, self.remaining) < tolerances * replan.tolerance
 
     def resume(self) -> None:
         """Carry on after a break, from wherever the robot then is."""
@@ -128,24 +131,29 @@ class Goal:
 
     def _join(self, pose: Pose) -> None:
         former, route = self._former or self, self.route
-        is_resumed, self._former, self._must_join = former._must_join, None, False
-        left_at, drive = former._left_at, former._drive
+        is_resumed, left_at, drive = former._must_join, former._left_at, former._drive
         is_same = left_at is not None and route.resembles(former.route)
         has_stayed = left_at is not None and distance_between(left_at, pose) < _MOVED_BY_HAND
         same_end = left_at is not None and dist(route.end, former.route.end) < _SAME_END
-        if has_stayed and same_end and former._arrival and (is_same or route.length < _SHORT_PATH):
-            self._arrival, self._drive, self.heading = former._arrival, drive, former.heading
-            self._arrival.route = route
-            if is_resumed:
-                self._arrival.resume()
-            return
-        if is_same and has_stayed and drive:
+        is_last_bit = same_end and route.length < 2 * _FINAL_APPROACH
+        if (
+            has_stayed
+            and former._arrival
+            and (is_same or (is_last_bit and route.length < _SHORT_PATH))
+        ):
+            self._drive, self.heading = drive, former.heading
+            # Only the same goal carries on with the tries that it has left.
+            self._arrival = self._arrival or Arrival(route, self._controller)
+            self._arrival.resume()
+        elif is_same and has_stayed and drive:
             scale = route.length / former.route.length
             self._take_up(scale * drive.along, scale * (drive.leg.start + drive.leg.end) / 2)
         else:
-            self._take_up(self._joining_point(pose, former.along if is_same else None, same_end))
-        if drive and self._drive and not is_resumed and same_end:
+            along = former.along if is_same else None
+            self._take_up(self._joining_point(pose, along, is_same or is_last_bit))
+        if drive and self._drive and same_end and not (is_resumed or self._arrival):
             self._drive.carry_on_from(drive, is_same_leg=is_same)
+        self._former, self._must_join = None, False
 
     def _joining_point(self, pose: Pose, former: float | None, is_replan: bool) -> float:
         route = self.route
@@ -153,7 +161,8 @@ class Goal:
         if distance > self._max_offset:
             self.offset = distance
             raise GoalFailedError(Outcome.TOO_FAR, distance)
-        if not is_replan and route.length > _SHORT_PATH and along > route.length - BEHIND:
+        last_bit = min(max(route.length / 10, BEHIND), _FINAL_APPROACH)
+        if not is_replan and route.length > _SHORT_PATH and along > route.length - last_bit:
             raise GoalFailedError(Outcome.WRONG_END, dist(pose[:2], route.lap.points[0]))
         return along
 

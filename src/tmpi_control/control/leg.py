@@ -33,6 +33,10 @@ class Stall:
         self.to_go: float | None = None
         """To be cleared when it is measured along another path."""
 
+    def excuse(self, seconds: float) -> None:
+        """Do not count some time."""
+        self._progressed_at += seconds
+
     def check(self, time: float, to_go: float) -> None:
         """Take the next step, or fail."""
         self._gained += 0.0 if self.to_go is None else self.to_go - to_go
@@ -99,6 +103,7 @@ class LegDrive:
         if self._stopping_since < inf:
             return self._settle(situation, standstill, to_go)
         if turning := self._turn.rates(situation, stretch.yaw(reference.along, model.overhang)):
+            self.stall.excuse(situation.period)
             return turning
         self.stall.check(situation.time, stretch.end - self.along + abs(self.offset))
         return self._controller.rates(situation, reference)

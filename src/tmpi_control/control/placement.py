@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from math import exp, inf
+from math import exp, hypot, inf
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from tmpi_control.vehicle.limits import Grip
 
 _RELOCALISED = 0.3, 0.35
 """A correction of more metres or radians than this puts the robot somewhere else."""
+_DRIFT_UNSEEN = 0.05
+"""More is allowed for each metre that the robot was driven by hand."""
 _UNCORRECTED = 0.6, 0.6
 """A transform that holds over this way or turn is taken to be confirmed."""
 _CORRECTION_S, _REPLAN_S = 0.1, 0.6
@@ -50,12 +52,16 @@ class Placement:
         self.relocalised_by = 0.0
         self._filter = DriftFilter()
         self._corrected_by: Pose | None = None
-        self._turning_seen = 0.0
+        self._odometry, self._turning_seen = self.pose, 0.0
         self.restart()
+
+    def forget_origin(self) -> None:
+        """Take the next origin as it comes, however far it is from the last."""
+        self._corrected_by = None
 
     def restart(self) -> None:
         """Take the next pose as it comes."""
-        self._time, self._odometry = -inf, self.pose
+        self._time = -inf
         self._corrections, self._replans = _Fade(_CORRECTION_S), _Fade(_REPLAN_S)
         self._way = self._turn = 0.0
 
@@ -80,6 +86,11 @@ class Placement:
         x, y, yaw = (self._corrections.value + self._replans.value).tolist()
         return Pose(self.pose.x - x, self.pose.y - y, self.pose.yaw - yaw)
 
+    @property
+    def uneased(self) -> float:
+        """How far the pose to steer by has yet to move."""
+        return distance_between(self.eased, self.pose)
+
     def pretend(self, pose: Pose) -> None:
         """Steer as if the robot were here, and let that fade."""
         self._replans.add(pose, self.eased)
@@ -96,6 +107,9 @@ class Placement:
             return
         localised = placed_in(self.origin, odometry)
         if seconds == inf:
+            if self._corrected_by:
+                expected = placed_in(self._corrected_by, odometry)
+                self._check(expected, localised, _DRIFT_UNSEEN * hypot(step.x, step.y))
             self._filter.place(localised)
             self.reckoned, self._corrected_by = odometry, self.origin
         else:
@@ -111,10 +125,14 @@ class Placement:
         expected, self._corrected_by = self._filter.pose, self.origin
         self._turning_seen = min(self._turning_seen + self._turn, _TURNING_TO_KNOW)
         self._way = self._turn = 0.0
-        distance = distance_between(expected, localised)
-        if distance > _RELOCALISED[0] or abs(wrap(localised.yaw - expected.yaw)) > _RELOCALISED[1]:
-            self.relocalised_by = max(distance, 1e-9)
+        self._check(expected, localised)
+        if self.relocalised_by:
             self._filter.place(localised)
         else:
             self._filter.correct(localised)
             self._corrections.add(expected, self._filter.pose)
+
+    def _check(self, expected: Pose, localised: Pose, slack: float = 0.0) -> None:
+        distance, turn = distance_between(expected, localised), wrap(localised.yaw - expected.yaw)
+        if distance > _RELOCALISED[0] + slack or abs(turn) > _RELOCALISED[1] + slack:
+            self.relocalised_by = max(distance, 1e-9)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import pathlib
 from collections.abc import Callable
 from dataclasses import replace
-from math import inf
+from math import dist, inf
 
 from nav_msgs.msg import Odometry
 from nav_msgs.msg import Path as PathMessage
@@ -14,6 +14,7 @@ from rclpy.serialization import deserialize_message
 from tmpi_control.control.follower import Follower
 from tmpi_control.control.outcome import Outcome
 from tmpi_control.errors import InputError
+from tmpi_control.geometry import Pose, placed_in
 from tmpi_control.nodes import messages
 from tmpi_control.nodes.base import TmpiNode, steady_now
 from tmpi_control.nodes.follow_path import Code, FollowPathServer
@@ -23,6 +24,9 @@ from tmpi_control.paths.files import read_path
 from tmpi_control.paths.path import Path
 from tmpi_control.paths.route import Route
 from tmpi_control.transforms import TransformError
+
+_CLEARLY = 0.35
+"""More than the gap that a closed path may have."""
 
 
 class GoalDesk:
@@ -92,7 +96,7 @@ class GoalDesk:
         self._odometry, self.frame_problem = odometry, ""
         try:
             if self._waiting:
-                self._start(self._frame.fixed(self._waiting, odometry))
+                self._start(self._frame.fixed(self._waiting, odometry), odometry)
             if (goal := self._follower.goal) and not goal.result:
                 origin = self._frame.origin_in(goal.route.lap.frame, odometry)
                 self._follower.placement.origin = origin
@@ -101,15 +105,25 @@ class GoalDesk:
         except InputError as error:
             self._refuse(error)
 
-    def _start(self, path: Path) -> None:
-        self._waiting, goal = None, self._follower.goal
-        laps = 1 if self.is_for_action else self._settings.laps
-        route = Route(path, self._settings.path_tolerance, laps)
-        has_arrived = goal and goal.result and goal.result.outcome is Outcome.ARRIVED
-        # Planners repeat their path; that must not send the robot round a loop again.
-        is_repeat = goal and route.resembles(goal.route) and route.ends_as(goal.route)
-        if self.is_for_action or not (has_arrived and is_repeat):
+    def _start(self, path: Path, odometry: Odometry) -> None:
+        self._waiting = None
+        route = Route(
+            path, self._settings.path_tolerance, 1 if self.is_for_action else self._settings.laps
+        )
+        if self.is_for_action or not self._has_just_driven(route, odometry):
             self._follow(route)
+
+    def _has_just_driven(self, route: Route, odometry: Odometry) -> bool:
+        """Planners repeat their path; that must not send the robot round a loop again."""
+        goal, result = self._follower.goal, self._follower.result
+        if not (goal and result and result.outcome is Outcome.ARRIVED):
+            return False
+        origin = self._frame.origin_in(route.lap.frame, odometry) or Pose(0.0, 0.0, 0.0)
+        place = placed_in(origin, messages.odometry_to_pose(odometry))[:2]
+        is_back_at_its_start = dist(place, route.lap.points[0]) < dist(place, route.end) - _CLEARLY
+        return (
+            route.resembles(goal.route) and route.ends_as(goal.route) and not is_back_at_its_start
+        )
 
     def settle_action(self, obstruction: tuple[Code, str, float] | None) -> None:
         """End the action's goal with the follower's, or once an obstruction lasts too long."""

@@ -68,7 +68,13 @@ class ScanListener:
         frame, stamp = message.header.frame_id, messages.stamp_to_ns(message.header.stamp)
         ranges = np.array(message.ranges, dtype=float)
         view = view_of(
-            Scan(ranges, message.angle_min, message.angle_increment, message.range_min),
+            Scan(
+                ranges,
+                message.angle_min,
+                message.angle_increment,
+                message.range_min,
+                message.range_max,
+            ),
             self._mounting(frame),
             self._guard.footprint,
             self._node.settings.stop_distance,

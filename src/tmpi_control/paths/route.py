@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from cmath import phase
 from dataclasses import replace
-from math import ceil, dist
+from math import ceil, dist, inf
 from typing import NamedTuple
 
 import numpy as np
@@ -41,7 +41,7 @@ class Route:
     """Distances along it count on from lap to lap."""
 
     def __init__(self, given: Path, tolerance: float = 0.0, laps: int = 1) -> None:
-        self.given, self.laps, self._tolerance = given, laps, tolerance
+        self.given, self.laps, self.tolerance = given, laps, tolerance
         self.lap = closed(cleaned(given, tolerance)) if laps > 1 else cleaned(given, tolerance)
         self.length = laps * self.lap.length
         self.end: tuple[float, float] = tuple(self.lap.points[-1].tolist())
@@ -117,15 +117,20 @@ class Route:
             same_yaw and dist(self.end, other.end) < _SAME_END and self.lap.frame == other.lap.frame
         )
 
-    def is_a_rough_copy_of(self, other: Route, way: float) -> bool:
-        """Tell whether, over the other's last `way`, this one strays no more than it is rough."""
-        if self.lap is self.given or self.laps > 1 or abs(self.length - way) > 2 * BEHIND:
-            return False
+    @property
+    def is_rough(self) -> bool:
+        """Whether the path had to be cleaned."""
+        return self.laps == 1 and self.lap is not self.given
+
+    def strays_from(self, other: Route, way: float) -> float:
+        """Return how far this one is at most from the other's last `way`, at the same way to go."""
+        if abs(self.length - way) > 2 * BEHIND:
+            return inf
         to_go = np.linspace(
-            0, min(way, self.length), min(ceil(way / CORNER_ARM) + 1, _MOST_COMPARED)
+            0, min(way, self.length), min(ceil(abs(way) / CORNER_ARM) + 1, _MOST_COMPARED)
         )
         ours, theirs = (route.at(route.length - to_go) for route in (self, other))
-        return bool(np.hypot(*(ours - theirs).T).max() < self._tolerance)
+        return float(np.hypot(*(ours - theirs).T).max())
 
     def way_at(self, pose: Pose, former: float | None, max_offset: float) -> Pose:
         """Return the point at which a robot would join, with the direction from there on."""

@@ -28,7 +28,7 @@ class Blindness:
         """The most that the robot may have driven and turned from `seen_at`."""
         self.is_frozen = False
         """Whether the position is exactly as it was, though the robot was told to drive."""
-        self._forgiven = self._fastest = self._blur = 0.0
+        self.forgiven = self._fastest = self._blur = 0.0
 
     def see(self, time: float, pose: Pose, held: Command, noise: Noise) -> None:
         """Take the next pose, and the command that was in force since the one before."""
@@ -56,15 +56,15 @@ class Blindness:
             self.turn = sum(step[2] for step in self._recent)
             self.seen_at = self._smooth if moved else self.seen_at._replace(yaw=pose.yaw)
         if moved:
-            self.travel, self._forgiven = sum(step[1] for step in self._recent), 0.0
+            self.travel, self.forgiven = sum(step[1] for step in self._recent), 0.0
             self._fastest = self.travel / self._max_delay
 
     @property
     def is_too_long(self) -> bool:
         """Whether any robot would have shown some motion by now."""
         allowed = max(_FURTHEST, self._fastest * (self._max_delay + _SPARE_S)) + 2 * self._blur
-        return self.travel - self._forgiven >= allowed
+        return self.travel - self.forgiven >= allowed
 
     def forgive(self) -> None:
         """Allow as much again, for when the user has looked."""
-        self._forgiven = self.travel
+        self.forgiven = self.travel

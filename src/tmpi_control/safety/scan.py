@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from math import ceil, cos, isfinite, radians, tau
+from math import ceil, cos, inf, isfinite, radians, tau
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from tmpi_control.safety.footprint import Footprint
 from tmpi_control.transforms import Transform
 
 _ALL_ROUND = np.exp(1j * np.linspace(0, tau, 120, endpoint=False))
-_LOOKS_THAT_WAY = cos(radians(15))
+_LOOKS_THAT_WAY, _UNMASKED = cos(radians(15)), cos(radians(45))
 _LONG_BLIND_ZONE = 0.1
 """A blind zone that ends this far beyond the room to be kept can hide a whole obstacle."""
 _NARROWEST_OBSTACLE = radians(5)
@@ -27,6 +27,7 @@ class Scan(NamedTuple):
     angle_min: float
     angle_increment: float
     range_min: float
+    range_max: float = inf
 
 
 class View(NamedTuple):
@@ -44,7 +45,8 @@ def view_of(
     ranges, blind = scan.ranges, max(scan.range_min, _NEAREST)
     # REP 117: minus infinity is too near to measure. Many drivers send 0 or NaN for no return.
     ranges = np.where(ranges == -np.inf, _NEAREST, np.where(ranges >= blind, ranges, np.nan))
-    if np.isnan(ranges).all() or not isfinite(sum(scan[1:])):
+    is_valid = (ranges <= (scan.range_max or inf)) | (ranges == inf)
+    if not (is_valid.any() and isfinite(scan.angle_min + scan.angle_increment + blind)):
         return None
     bearings = scan.angle_min + scan.angle_increment * np.arange(len(ranges))
     x_axis, y_axis, _, origin = (1, 1j) @ (mounting.matrix if mounting else np.eye(4))[:2]
@@ -59,7 +61,9 @@ def view_of(
     if mounting is None:
         return View(np.abs(points).min() * _ALL_ROUND if len(points) else points)
     forwards = np.cos(np.angle(rays))
-    return View(points, forwards.max() > _LOOKS_THAT_WAY, forwards.min() < -_LOOKS_THAT_WAY)
+    # Lasers are often masked where the robot's own body is, which is mostly behind.
+    sees_behind = forwards.min() < -_LOOKS_THAT_WAY and forwards[is_valid].min() < -_UNMASKED
+    return View(points, forwards.max() > _LOOKS_THAT_WAY, sees_behind)
 
 
 def _wide_runs(rays: NDArray[np.bool_], increment: float) -> NDArray[np.bool_]:

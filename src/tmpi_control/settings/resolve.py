@@ -17,7 +17,8 @@ _MISSPELT = 0.87
 
 def looks_like_setting(parameter: str) -> bool:
     """Tell whether a ROS parameter is one of our settings, or a misspelling of one."""
-    return bool(get_close_matches(parameter, SETTINGS, cutoff=_MISSPELT))
+    alike = [name for name in SETTINGS if abs(len(name) - len(parameter)) <= 1]
+    return bool(get_close_matches(parameter, alike, cutoff=_MISSPELT))
 
 
 def parse_values(values: Mapping[str, object]) -> dict[str, Any]:
