@@ -16,11 +16,12 @@ from tmpi_control.vehicle.model import VehicleModel
 _NOISES = np.array(
     [(m, m, rad) for m, rad in product((0.0005, 0.005, 0.02, 0.05), (0.001, 0.008, 0.03))]
 )
-_TERM_SPREADS = np.array([0.03, 0.01, 0.1, 0.06, 0.005])
+_TERM_SPREADS = np.array([0.015, 0.005, 0.08, 0.04, 0.002])
+_LARGEST_TERMS = np.array([0.5, 0.1, 0.4, 0.6, 0.1])
 _TERMS_LAST_M = 50.0
 # What no term explains, as variances for each metre and each radian.
-_PLACE_WALK = 0.004**2, 0.004**2
-_YAW_WALK = 0.005**2, 0.02**2
+_PLACE_WALK = 0.002**2, 0.003**2
+_YAW_WALK = 0.003**2, 0.012**2
 _RARE = 4
 _MEMORY = 0.95
 _OUTLIER = 20.0
@@ -133,7 +134,7 @@ class DriftFilter:
         self._states += (gains @ surprises[:, :, None])[:, :, 0]
         covariances -= gains @ covariances[:, :3]
         self._covariances = (covariances + covariances.transpose(0, 2, 1)) / 2
-        self._states[:, 3:] = np.clip(self._states[:, 3:], -4 * _TERM_SPREADS, 4 * _TERM_SPREADS)
+        self._states[:, 3:] = np.clip(self._states[:, 3:], -_LARGEST_TERMS, _LARGEST_TERMS)
         self.drift = Drift(*(self._weights @ self._states[:, 3:]).tolist())
 
     def _weigh(self, squares: Floats, spreads: Floats) -> None:
