@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from math import cos, inf, sin
+from math import inf
 
 from tmpi_control.control.arrival import Tolerance
 from tmpi_control.control.controller import Controller, Situation
@@ -25,6 +25,7 @@ from tmpi_control.vehicle.predictor import Predictor
 
 _DISTURBANCE_TIME_S = 0.35
 _PERIOD_SMOOTHING = 0.1
+_GENTLE_TURN = 0.3
 _YAW_TOLERANCE, _YAW_TOLERANCE_BY_A_GUESS = 0.03, 0.1
 
 
@@ -74,15 +75,11 @@ class Follower:
         former, is_under_way = self._latest, self.goal is not None and not self.done
         if route and former and is_under_way and former.needs_no(route):
             return
-        self.goal = (
-            Goal(route, self._controller, self._settings.max_offset, lesson) if route else None
-        )
-        if not (route and self.goal):
+        if route is None:
+            self.goal = None
             return
-        self._latest, is_same_frame = (
-            self.goal,
-            former and former.route.lap.frame == route.lap.frame,
-        )
+        self.goal = self._latest = Goal(route, self._controller, self._settings.max_offset, lesson)
+        is_same_frame = former and former.route.lap.frame == route.lap.frame
         if not is_same_frame:
             self._predictor = Predictor(self._predictor.model, _DISTURBANCE_TIME_S)
             self.placement.restart()
@@ -99,23 +96,13 @@ class Follower:
         """Keep the robot's errors as they are, if the new route is only a little beside the old."""
         if former.heading is None or not self._rates.speed:
             return
-        pose = self.placement.eased
-        ways = [
-            each.way_at(pose, along, self._settings.max_offset)
-            for each, along in (
-                (former.route, former.along),
-                (route, former.along if route.resembles(former.route) else None),
-            )
-        ]
-        _, left, turn = relative_to(*ways)
-        if abs(left) <= 2 * self._settings.path_tolerance and abs(turn) < 0.3:
-            self.placement.pretend(
-                Pose(
-                    pose.x - left * sin(ways[0].yaw),
-                    pose.y + left * cos(ways[0].yaw),
-                    pose.yaw + turn,
-                )
-            )
+        pose, reach = self.placement.eased, self._settings.max_offset
+        old = former.route.way_at(pose, former.along, reach)
+        new = route.way_at(pose, former.along if route.resembles(former.route) else None, reach)
+        _, left, turn = relative_to(old, new)
+        if abs(left) <= 2 * self._settings.path_tolerance and abs(turn) < _GENTLE_TURN:
+            shifted = placed_in(pose._replace(yaw=old.yaw), Pose(0.0, left, 0.0))
+            self.placement.pretend(shifted._replace(yaw=pose.yaw + turn))
 
     def interrupt(self, reason: str) -> None:
         """Learn nothing from the motion up to now, and carry on from rest."""

@@ -72,6 +72,7 @@ class LegDrive:
         self.stall, former.stall.to_go = former.stall, None
         if is_same_leg:
             self._turn, self._stopping_since = former._turn, former._stopping_since
+            self._usual_from = former._usual_from
         elif former._turn.is_under_way:
             self._turn = former._turn
 

@@ -99,13 +99,10 @@ class FollowerNode(GuardedController):
         return self._desk.frame_problem
 
     def _follow(self, route: Route | None) -> None:
-        is_routine = route is not None and not self._desk.is_for_action
-        self._follower.follow(
-            route,
-            self._improving.lesson_for(route, self._follower.speed)
-            if route and is_routine
-            else None,
-        )
+        lesson = None
+        if route and not self._desk.is_for_action:
+            lesson = self._improving.lesson_for(route, self._follower.speed)
+        self._follower.follow(route, lesson)
         if route and self._follower.goal and self._follower.goal.route is not route:
             return  # The route under way serves as well.
         self._sample = None

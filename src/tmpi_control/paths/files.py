@@ -125,7 +125,7 @@ def _poses(lines: list[str], frames: set[str]) -> Iterator[tuple[float, float, f
             if len(row) <= max(x, y):
                 raise ValueError("x or y is missing")
             heading, named = (_cell(row, column) for column in (yaw, frame))
-            if named:
+            if named and not named.isdigit():  # A video's frames are numbered.
                 frames.add(named)
             yield (
                 parse_number(row[x], comma_is_decimal=decimal_comma),
