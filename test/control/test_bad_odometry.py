@@ -78,7 +78,7 @@ def test_a_real_jump_is_still_noticed_in_that_noise():
     assert "jumped" in rig.run(1).halts[0]
 
 
-@pytest.mark.parametrize(("keeps_yaw", "furthest"), [(False, 0.25), (True, 0.5)])
+@pytest.mark.parametrize(("keeps_yaw", "furthest"), [(False, 0.25), (True, 0.33)])
 def test_sending_the_goal_again_and_again_drives_no_further_blind(keeps_yaw, furthest):
     rig = following_rig(OwnSimulator(), [(0, 0), (9, 0)], speed=0.12).run(3)
     frozen = rig.track[-1]

@@ -21,6 +21,7 @@ THREAD_SWITCH_S = 0.0002
 """How long a thread that learns may keep the interpreter from a step."""
 _MOST_REFUSALS = 5
 _STANDING_S = 0.25
+_AFTER_A_SIGN = 0.4
 _STUCK = "the robot does not move, or its odometry is frozen"
 _FORGIVEN_AFTER_S = 10.0
 
@@ -114,7 +115,7 @@ class Driver:
         blindness.see(self.time, pose, held, self._odometry.noise)
         if self._sign_of_life and blindness.seen_at != before:
             self._sign_of_life = None
-            blindness.forgive()
+            blindness.forgive(_AFTER_A_SIGN)
             self.try_again("")
         return blindness.seen_at != before
 
@@ -127,13 +128,14 @@ class Driver:
 
     def _stuck(self) -> None:
         self._break_off(_STUCK)
-        settings, sign = self._settings, self._sign_of_life
-        if self._on_stuck:
-            self._sign_of_life = sign or SignOfLife(settings.max_delay, settings.max_turn_rate)
+        settings = self._settings
+        sign = self._sign_of_life or SignOfLife(settings.max_delay, settings.max_turn_rate)
+        # A robot whose turns have shown, but still not its driving, has lost its position.
+        is_hopeless = sign.is_hopeless or self._blindness.forgiven > 0 or not self._on_stuck
+        if self._on_stuck and (is_hopeless or sign.ends_the_goal):
             self._on_stuck()
-        # A robot whose turns show, but still not its driving, has lost its position.
-        if not self._sign_of_life or self._sign_of_life.is_hopeless or self._blindness.forgiven:
-            self._sign_of_life = None
+        self._sign_of_life = None if is_hopeless else sign
+        if is_hopeless:
             self._blindness.forgive()
             self._stop_until_started(_STUCK)
 

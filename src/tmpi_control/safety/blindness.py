@@ -60,11 +60,14 @@ class Blindness:
             self._fastest = self.travel / self._max_delay
 
     @property
+    def _allowed(self) -> float:
+        return max(_FURTHEST, self._fastest * (self._max_delay + _SPARE_S)) + 2 * self._blur
+
+    @property
     def is_too_long(self) -> bool:
         """Whether any robot would have shown some motion by now."""
-        allowed = max(_FURTHEST, self._fastest * (self._max_delay + _SPARE_S)) + 2 * self._blur
-        return self.travel - self.forgiven >= allowed
+        return self.travel - self.forgiven >= self._allowed
 
-    def forgive(self) -> None:
-        """Allow as much again, for when the user has looked."""
-        self.forgiven = self.travel
+    def forgive(self, share: float = 1.0) -> None:
+        """Allow a share of as much again."""
+        self.forgiven = max(self.travel - (1 - share) * self._allowed, 0.0)

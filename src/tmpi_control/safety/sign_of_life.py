@@ -8,7 +8,7 @@ from tmpi_control.geometry import Command
 
 _TURN_RATE = 0.4
 _SPARE_S = 0.5
-_MOST_TRIES = 4
+_TRIES_PER_GOAL, _MOST_TRIES = 4, 8
 
 
 class SignOfLife:
@@ -19,8 +19,13 @@ class SignOfLife:
         self._since, self._tries = inf, 0
 
     @property
+    def ends_the_goal(self) -> bool:
+        """Whether the try that has just failed was the last for this goal."""
+        return self._tries > 0 and self._tries % _TRIES_PER_GOAL == 0
+
+    @property
     def is_hopeless(self) -> bool:
-        """Whether it has been tried often enough."""
+        """Whether it has been tried often enough for any goal."""
         return self._tries >= _MOST_TRIES
 
     def command(self, time: float) -> Command | None:
