@@ -52,7 +52,8 @@ def test_each_version_of_the_action_is_served(serving, distro):
     robot, _ = serving(env=env)
     env["PYTHONPATH"] += f"{os.pathsep}{Path(__file__).parents[1]}"
     command = [sys.executable, "-m", "support.follow_path_client", robot.namespace]
-    outcomes, feedback = json.loads(subprocess.check_output(command, env=os.environ | env))
+    subprocess.run(command, env=os.environ | env, check=True)
+    outcomes, feedback = json.loads(Path("heard.json").read_text())
     codes = [None, None] if distro == "humble" else [0, 103]
     assert outcomes == [[SUCCEEDED, codes[0]], [ABORTED, codes[1]]]
     distances, speeds = zip(*feedback, strict=True)
@@ -135,6 +136,7 @@ def test_what_stops_the_robot_aborts_the_goal_with_its_code(serving, probe):
         assert client.outcome() == (ABORTED, code)
         probe.until(robot.is_stopped)
         robot.inject(**cure)
+        wait(probe, robot, 1)  # Within a goal, the cure of a relocalisation would be another.
     client.send(LONG, "map")
     probe.until(robot.is_driving)
     probe.call(f"/{robot.namespace}/stop")

@@ -1,7 +1,8 @@
-"""A client of FollowPath. As a program it drives two goals, and prints what came back."""
+"""A client of FollowPath. As a program it drives two goals, and saves what came back."""
 
 import json
 import sys
+from pathlib import Path
 
 from nav2_msgs.action import FollowPath
 from rclpy.action import ActionClient
@@ -37,4 +38,5 @@ if __name__ == "__main__":
     client = Client(Probe(), sys.argv[1])
     outcomes = [client.outcome(client.send(points)) for points in ([(0, 0), (0.4, 0)], [])]
     figures = [getattr(each, "tracking_feedback", each) for each in client.feedback]
-    print(json.dumps([outcomes, [(each.distance_to_goal, each.speed) for each in figures]]))
+    heard = [outcomes, [(each.distance_to_goal, each.speed) for each in figures]]
+    Path("heard.json").write_text(json.dumps(heard))
