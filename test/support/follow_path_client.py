@@ -18,6 +18,13 @@ class Client:
         self.probe, self.feedback = probe, []
         self.client = ActionClient(probe.node, FollowPath, f"/{namespace}/follow_path")
         probe.until(self.client.server_is_ready)
+        # An answer is lost if the server has yet to discover us, so knock until one comes.
+        knocks = []
+        knocking = probe.node.create_timer(
+            0.5, lambda: knocks.append(self.client.send_goal_async(FollowPath.Goal()))
+        )
+        probe.until(lambda: knocks and knocks[-1].done())
+        knocking.cancel()
 
     def send(self, points, frame="odom"):
         goal = FollowPath.Goal(path=path_message(points, frame))
