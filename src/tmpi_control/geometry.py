@@ -104,6 +104,12 @@ def placed_in(frame: Pose, seen: Pose) -> Pose:
     )
 
 
+def points_placed_in(frame: Pose, seen: Points) -> Points:
+    """Return the points that `frame` sees as `seen`."""
+    points: Points = complex(frame.x, frame.y) + seen * complex(cos(frame.yaw), sin(frame.yaw))
+    return points
+
+
 def yaw_of(x: float, y: float, z: float, w: float) -> float:
     """Return the yaw of a quaternion of any length, or NaN for the zero quaternion."""
     if not (x or y or z or w):

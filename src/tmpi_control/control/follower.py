@@ -70,9 +70,14 @@ class Follower:
         """Whether the present goal has ended."""
         return self.result is not None
 
+    @property
+    def is_under_way(self) -> bool:
+        """Whether there is a goal that has not ended."""
+        return self.goal is not None and not self.done
+
     def follow(self, route: Route | None, lesson: Lesson | None = None) -> None:
         """Replace the route. With None the robot stands still, until that one or another comes."""
-        former, is_under_way = self._latest, self.goal is not None and not self.done
+        former, is_under_way = self._latest, self.is_under_way
         if route and former and is_under_way and former.needs_no(route):
             return
         if route is None:

@@ -63,7 +63,7 @@ class FollowerNode(GuardedController):
         """Tell the guard. A lowered ceiling holds for it only once the robot has braked to it."""
         follower = self._follower
         speed, commands = follower.speed, follower.commands
-        self.driver.is_idle = follower.goal is None or follower.done
+        self.driver.is_idle = not follower.is_under_way
         if self._needs and speed < self._needs.speed and not self.driver.is_idle:
             since = commands[-1][0] - self.settings.max_delay if commands else 0.0
             if any(abs(sent) > speed for at, sent, _ in commands if at > since):

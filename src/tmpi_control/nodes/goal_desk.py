@@ -59,7 +59,7 @@ class GoalDesk:
     @property
     def has_work(self) -> bool:
         """Whether there is a path to follow, now or once it is placed."""
-        return self._waiting is not None or not (self._follower.goal is None or self._follower.done)
+        return self._waiting is not None or self._follower.is_under_way
 
     def _on_path(self, data: bytes) -> None:
         self.action.end(Code.UNKNOWN, f"replaced by a path on {self.topic}")

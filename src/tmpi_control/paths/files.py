@@ -14,7 +14,7 @@ import numpy as np
 from tmpi_control.errors import InputError
 from tmpi_control.geometry import Floats
 from tmpi_control.numbers import parse_number
-from tmpi_control.paths.path import MOST_POINTS, Path
+from tmpi_control.paths.path import MOST_POINTS, Path, check_points
 from tmpi_control.textfile import read_text
 
 _MOST_BYTES = 100_000_000
@@ -66,7 +66,7 @@ def read_waypoints(file: pathlib.Path) -> Waypoints:
         if len(frames) > 1:
             raise InputError(f"it names several frames: {', '.join(sorted(frames)):.100}")
         _check_radians(poses[:, 2])
-        Path.through(poses[:, :2])
+        check_points(poses)
         return Waypoints(poses, checked_frame("".join(frames)))
     except (InputError, csv.Error) as error:
         raise InputError(f"path file {file}: {error}") from None

@@ -10,7 +10,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tmpi_control.errors import InputError
-from tmpi_control.geometry import Floats, Pose, as_points, as_rows, nearest_on_pieces
+from tmpi_control.geometry import (
+    Floats,
+    Pose,
+    as_points,
+    as_rows,
+    nearest_on_pieces,
+    points_placed_in,
+)
 
 MOST_POINTS = 1_000_000
 _FURTHEST = 1e8
@@ -36,14 +43,7 @@ class Path:
     def through(cls, poses: ArrayLike, frame: str = "") -> Path:
         """Return the path through rows of x, y and perhaps a yaw, which is NaN where not given."""
         poses = np.asarray(poses, dtype=float)
-        if not 0 < len(poses) <= MOST_POINTS:
-            raise InputError(
-                f"the path has {len(poses):,} points; the limit is {MOST_POINTS:,}"
-                if len(poses)
-                else "the path has no points"
-            )
-        if not (np.abs(poses[:, :2]) < _FURTHEST).all():
-            raise InputError("the path has a point that is not a finite distance in metres")
+        check_points(poses)
         yaws = poses[:, 2] if poses.shape[1] > 2 else np.full(len(poses), np.nan)
         steps = np.diff(poses[:, :2], axis=0)
         is_step = np.hypot(*steps.T) > SAME_POINT
@@ -91,7 +91,7 @@ class Path:
 
     def placed_in(self, origin: Pose) -> Path:
         """Return the path in the odometry frame, in which its own frame has this origin."""
-        points = complex(origin.x, origin.y) + as_points(self.points) * np.exp(1j * origin.yaw)
+        points = points_placed_in(origin, as_points(self.points))
         final_yaw = None if self.final_yaw is None else self.final_yaw + origin.yaw
         return Path(as_rows(points), self.backwards, final_yaw)
 
@@ -103,6 +103,18 @@ class Path:
         along[::2], along[1::2] = self.along, self.along[:-1] + share * np.diff(self.along)
         distances[::2], distances[1::2] = np.hypot(*seen.T), between
         return along, distances
+
+
+def check_points(poses: Floats) -> None:
+    """Raise InputError unless rows that begin with x and y can make a path."""
+    if not 0 < len(poses) <= MOST_POINTS:
+        raise InputError(
+            f"the path has {len(poses):,} points; the limit is {MOST_POINTS:,}"
+            if len(poses)
+            else "the path has no points"
+        )
+    if not (np.abs(poses[:, :2]) < _FURTHEST).all():
+        raise InputError("the path has a point that is not a finite distance in metres")
 
 
 def _backwards(steps: Floats, leaving: Floats, arriving: Floats) -> NDArray[np.bool_]:

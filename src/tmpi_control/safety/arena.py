@@ -17,6 +17,7 @@ from tmpi_control.geometry import (
     wrap,
 )
 from tmpi_control.learning.loop import Course
+from tmpi_control.safety.noise import NOISE_SIGMAS
 from tmpi_control.safety.room import Room
 from tmpi_control.settings import Settings
 from tmpi_control.task.episode import Task
@@ -27,7 +28,6 @@ _LONGEST_STEP = 0.15
 _DRAWS = 20
 _FACING = 0.6
 _TEST_TURN_S = 0.5
-_NOISE_SIGMAS = 7.0
 
 
 class _Pivot:
@@ -71,7 +71,7 @@ class Arena(Course):
 
     @property
     def _fence(self) -> float:
-        return max(self._room.fence - _NOISE_SIGMAS * self.noise, self._room.fence / 2)
+        return max(self._room.fence - NOISE_SIGMAS * self.noise, self._room.fence / 2)
 
     @property
     def centre(self) -> Pose | None:

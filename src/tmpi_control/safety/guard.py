@@ -156,13 +156,17 @@ class Guard:
         """Give way, until started again, if a command on the robot's topic is not one of ours."""
         if any(command == sent for _, sent in reversed(self._sent)):
             return
-        if self._is_parked or self.needs.is_idle:
+        if self._leaves_the_topic:
             self.is_driving = False
             return
         # A zero may be from our own controller, if it missed us. Its next request will tell.
         self._saw_other_zero = command == STOP
         if command != STOP:
             self._give_way()
+
+    @property
+    def _leaves_the_topic(self) -> bool:
+        return self._is_parked or self.needs.is_idle
 
     def _give_way(self) -> None:
         self.stop(f"another node sent a command on {self._settings.cmd_topic}")
@@ -178,7 +182,7 @@ class Guard:
         return command
 
     def _decide(self, now: float) -> Command | None:
-        is_parked = self._is_parked or self.needs.is_idle
+        is_parked = self._leaves_the_topic
         if not (self.hindrance(now) or is_parked):
             self._braking_since, self._has_braked = None, False
             if self._obstacle or self._request == STOP:

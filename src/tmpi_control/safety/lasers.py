@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tmpi_control.geometry import Points, Pose
+from tmpi_control.geometry import Points, Pose, points_placed_in
 from tmpi_control.safety.scan import View
 
 _SILENCE_S = 1.0
@@ -57,9 +57,7 @@ class Lasers:
         elif origin.stamp and origin.stamp == laser.origin.stamp:
             view, now = None, laser.last_heard
         laser.origin, laser.last_heard = origin, now
-        laser.view = view and view._replace(
-            points=complex(pose.x, pose.y) + view.points * rect(1, pose.yaw)
-        )
+        laser.view = view and view._replace(points=points_placed_in(pose, view.points))
         # A driver that was restarted is not heard alongside its former self.
         together = sum(
             other.origin.topic == origin.topic and other.last_heard >= laser.first_heard

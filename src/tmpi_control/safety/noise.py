@@ -8,6 +8,8 @@ from math import hypot, sqrt
 from tmpi_control.geometry import Pose, wrap
 from tmpi_control.vehicle.model import Noise
 
+NOISE_SIGMAS = 7.0
+"""Two noisy poses are never this far apart by chance."""
 _SAMPLES, _ENOUGH = 40, 8
 _QUANTILE = 0.8
 """High, so that a rise shows soon, and yet above the few samples that a jump makes."""

@@ -7,13 +7,13 @@ from collections.abc import Reversible
 from math import copysign
 
 from tmpi_control.geometry import Command, Pose, clamp, distance_between, relative_to
+from tmpi_control.safety.noise import NOISE_SIGMAS
 from tmpi_control.vehicle.drives import SentCommand
 from tmpi_control.vehicle.model import Noise
 
 WINDOW_S = 1.0
 _CLEAR_SPEED = 0.04
 _CLEAR_TURN_RATE = 0.4
-_NOISE_SIGMAS = 7.0
 _NO_NOISE = Noise()
 
 
@@ -53,8 +53,8 @@ class Obedience:
             return ""
         _, distances, turns, _ = zip(*steps, strict=True)
         speeds, turn_rates = self._in_force(commands, steps[0][0])
-        speed = _kindest(sum(distances) / span, _NOISE_SIGMAS * noise.position / span, speeds)
-        turn_rate = _kindest(sum(turns) / span, _NOISE_SIGMAS * noise.yaw / span, turn_rates)
+        speed = _kindest(sum(distances) / span, NOISE_SIGMAS * noise.position / span, speeds)
+        turn_rate = _kindest(sum(turns) / span, NOISE_SIGMAS * noise.yaw / span, turn_rates)
         return _judge(speed, turn_rate, speeds, turn_rates)
 
     def _in_force(

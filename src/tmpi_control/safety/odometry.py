@@ -6,14 +6,12 @@ from math import hypot, isfinite
 from typing import Any, NamedTuple
 
 from tmpi_control.geometry import Number, Pose, distance_between, wrap
-from tmpi_control.safety.noise import NoiseGauge
+from tmpi_control.safety.noise import NOISE_SIGMAS, NoiseGauge
 from tmpi_control.settings import Settings
 from tmpi_control.vehicle.model import Noise
 
 _POSITION_SLACK = 0.05
 _YAW_SLACK = 0.2
-_NOISE_SIGMAS = 7.0
-"""Two noisy poses are never this far apart by chance."""
 
 
 def is_jump(distance: Number, turn: Number, span: Number, speed: float, turn_rate: float) -> Any:
@@ -71,8 +69,8 @@ class Odometry:
 
     def _after(self, last: Reading, span: float, silence: float, pose: Pose) -> Reading:
         settings = self._settings
-        distance = distance_between(last.pose, pose) - _NOISE_SIGMAS * self.noise.position
-        turn = max(abs(wrap(pose.yaw - last.pose.yaw)) - _NOISE_SIGMAS * self.noise.yaw, 0.0)
+        distance = distance_between(last.pose, pose) - NOISE_SIGMAS * self.noise.position
+        turn = max(abs(wrap(pose.yaw - last.pose.yaw)) - NOISE_SIGMAS * self.noise.yaw, 0.0)
         if span < 0:
             # The robot's driver, a simulator or a bag has started again, perhaps in a new frame.
             time = last.time + max(silence, self.period, 1e-3)
