@@ -27,7 +27,7 @@ def test_no_layer_imports_a_later_one():
     upward = [
         (file.name, used)
         for height, layer in enumerate(LAYERS)
-        for file in (SOURCE / layer).glob("*.py")
+        for file in (SOURCE / layer).rglob("*.py")
         for used in re.findall(r"from tmpi_control\.(\w+)", file.read_text())
         if used in LAYERS[height + 1 :]
     ]

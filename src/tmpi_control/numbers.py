@@ -20,3 +20,12 @@ def parse_number(text: str, *, comma_is_decimal: bool = False) -> float:
     if not math.isfinite(number):
         raise ValueError(f"'{text}' is not a finite number")
     return number
+
+
+def is_number(text: str) -> bool:
+    """Tell whether text is a finite number, with a decimal point or comma."""
+    try:
+        parse_number(text, comma_is_decimal=True)
+    except ValueError:
+        return False
+    return True

@@ -63,9 +63,10 @@ def test_a_dead_node_ends_the_launch_with_an_error(started):
 
 def test_robot_and_then_follow_on_the_simulator(started):
     assert started(launch("robot", out="robot", episodes=2, **HURRIED)).wait() == 0
-    Path("path.csv").write_text("x,y\n0,0\n0.5,0.1\n")
-    run = started(launch("follow", policy="robot", path="path.csv", **HURRIED))
+    Path("path.csv").write_text("0,9,0\n0.5,9,0.1\n")
+    run = started(launch("follow", policy="robot", path="path.csv", path_columns="1,3", **HURRIED))
     assert run.wait() == 0
+    assert "Path: 2 points over 0.51 m" in run.output
     assert "cross-track error" in run.output
 
 

@@ -32,7 +32,6 @@ def test_a_path_as_people_save_it_gives_the_same_points(text):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("0,0\n1,1\n", "no header line names the columns x and y"),
         ("x (mm),y (mm)\n0,0\n1,1\n", "in metres"),
         ("x,y\n0,0\n1,5,2,5\n", "line 3: it has 4 values .* semicolons"),
         ("x,y\n0,0\none,1\n", "line 3: 'one' is not a number"),

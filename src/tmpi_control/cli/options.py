@@ -8,11 +8,14 @@ from typing import Any, TypeVar
 
 import click
 
-from tmpi_control.settings import Job, Setting
+from tmpi_control.settings import SETTINGS, Job, Setting
 from tmpi_control.settings.declaration import as_text
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
+path_columns_option = click.option(
+    "--path-columns", default="", metavar="X,Y[,YAW]", help=SETTINGS["path_columns"].help
+)
 _METAVARS = {bool: "[true|false]", int: "N", float: "X", str: "NAME"}
 
 

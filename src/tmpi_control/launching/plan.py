@@ -21,6 +21,7 @@ from tmpi_control.launching.environment import (
     node_environment,
 )
 from tmpi_control.runs.folder import RunFolder
+from tmpi_control.runs.given_path import GivenPath, create_run
 from tmpi_control.runs.prepare import prepare
 from tmpi_control.settings import SETTINGS, Job, Settings
 from tmpi_control.settings.config_file import shipped_file
@@ -55,6 +56,7 @@ class RunPlan:
     job: Job
     settings: Settings
     folder: RunFolder
+    path: GivenPath | None
     namespace: str
     robot_namespace: str
 
@@ -70,7 +72,7 @@ class RunPlan:
         namespaces = _namespaces(
             settings, join("/", SETTINGS["namespace"].parse(pushed.strip("/")))
         )
-        return cls(job, settings, RunFolder.create(job, settings), *namespaces)
+        return cls(job, *create_run(job, settings), *namespaces)
 
     @property
     def controller(self) -> str:
@@ -111,6 +113,8 @@ class RunPlan:
         lines = [f"Run folder: {self.folder.path}"]
         if self.job != "follow":
             lines.append(f"Learning task {s.task} with {s.algorithm}, for {s.episodes:,} episodes.")
+        if self.path:
+            lines += self.path.summary()
         if s.resume:
             lines.append(f"Resuming {s.resume}.")
         if self.job == "robot":

@@ -9,6 +9,7 @@ from tmpi_control.nodes.base import TmpiNode
 from tmpi_control.nodes.markers import Scene
 from tmpi_control.nodes.status import StatusReporter
 from tmpi_control.runs.folder import RunFolder
+from tmpi_control.runs.given_path import create_run
 from tmpi_control.runs.prepare import prepare
 from tmpi_control.settings import Job, Settings
 
@@ -31,7 +32,10 @@ class ControllerNode(TmpiNode):
         settings = prepare(self.job, given)
         if settings.out and RunFolder(settings.out).config.exists():
             return settings
-        return replace(settings, out=str(RunFolder.create(self.job, settings).path))
+        settings, folder, path = create_run(self.job, settings)
+        for line in path.summary() if path else ():
+            self.get_logger().info(line)
+        return replace(settings, out=str(folder.path))
 
     def awaits_recorder(self) -> bool:
         """Tell whether to wait, so that the bag misses nothing."""

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import pathlib
 from collections.abc import Callable
-from dataclasses import replace
 from math import dist, inf
 
 from nav_msgs.msg import Odometry
@@ -16,13 +14,14 @@ from tmpi_control.control.outcome import Outcome
 from tmpi_control.errors import InputError
 from tmpi_control.geometry import Pose, placed_in
 from tmpi_control.nodes import messages
-from tmpi_control.nodes.base import TmpiNode, steady_now
+from tmpi_control.nodes.base import steady_now
+from tmpi_control.nodes.controller import ControllerNode
 from tmpi_control.nodes.follow_path import Code, FollowPathServer
 from tmpi_control.nodes.latched import MatchingSubscription
 from tmpi_control.nodes.path_frame import PathFrame
-from tmpi_control.paths.files import read_path
 from tmpi_control.paths.path import Path
 from tmpi_control.paths.route import Route
+from tmpi_control.runs.given_path import path_to_drive
 from tmpi_control.transforms import TransformError
 
 _CLEARLY = 0.35
@@ -33,7 +32,7 @@ class GoalDesk:
     """Hands the latest path to the follower once it can be placed, and keeps it placed."""
 
     def __init__(
-        self, node: TmpiNode, follower: Follower, follow: Callable[[Route | None], None]
+        self, node: ControllerNode, follower: Follower, follow: Callable[[Route | None], None]
     ) -> None:
         self._settings, self._follower, self._follow = node.settings, follower, follow
         self._frame = PathFrame(node)
@@ -51,10 +50,7 @@ class GoalDesk:
             node, PathMessage, topic, self._on_path, wants_old=not self._settings.path
         )
         if self._settings.path:
-            path = read_path(pathlib.Path(self._settings.path), self._settings.path_frame)
-            # The simulator has no map, so a taught route is rehearsed in its odometry frame.
-            is_rehearsal = self._settings.sim and not self._settings.path_frame
-            self._take(replace(path, frame="") if is_rehearsal else path)
+            self._take(path_to_drive(node.folder, self._settings))
 
     @property
     def has_work(self) -> bool:

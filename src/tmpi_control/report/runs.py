@@ -9,7 +9,7 @@ import numpy as np
 
 from tmpi_control.analysis.run_data import RunData
 from tmpi_control.learning.planned_policy import PlannedPolicy
-from tmpi_control.paths.files import read_path
+from tmpi_control.paths.files import read_waypoints
 from tmpi_control.report import plots, route
 from tmpi_control.report.chart import BLUE, ORANGE, Chart
 from tmpi_control.report.page import Section, write_page
@@ -71,7 +71,7 @@ def _robot(run: RunData) -> Iterator[Section]:
 def _following(run: RunData) -> Iterator[Section]:
     log, file = run.tracking, run.folder.followed_path
     if len(log["time"]):
-        path = read_path(file).points if file.exists() else None
+        path = read_waypoints(file).poses[:, :2] if file.exists() else None
         last = {name: column[run.laps[-1]] for name, column in log.items()} if run.laps else log
         which = "last whole lap" if run.laps else "track"
         yield Section(

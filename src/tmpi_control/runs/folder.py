@@ -53,6 +53,7 @@ class RunFolder:
         self.episodes = self.path / "episodes.csv"
         self.journal = self.path / "journal.jsonl"
         self.tracking = self.path / "tracking.csv"
+        self.given_path = self.path / "given_path.npz"
         self.followed_path = self.path / "path.csv"
         self.events = self.path / "events.jsonl"
         self.report = self.path / "report.html"

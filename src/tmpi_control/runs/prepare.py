@@ -3,16 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from tmpi_control.learning.learner import Learner
 from tmpi_control.learning.loop import Progress
 from tmpi_control.learning.planned_policy import PlannedPolicy
 from tmpi_control.learning.registry import learner_class, make_learner
-from tmpi_control.paths.files import read_path
-from tmpi_control.paths.route import closed
 from tmpi_control.runs.following import policy_to_follow
 from tmpi_control.runs.policy_file import StoredPolicy, read_policy
 from tmpi_control.safety.room import fit_to_arena
@@ -23,7 +19,7 @@ _NOT_RESUMED = ("out", "resume", "policy", "autostart", "record", "rviz", "sim")
 
 
 def prepare(job: Job, given: Mapping[str, object]) -> Settings:
-    """Return a run's final settings, having tried every file that they name."""
+    """Return a run's settings, having tried every file that they name but the path's."""
     chosen, inherited = read_given(job, given), {}
     if job != "follow" and (start := chosen.get("resume") or chosen.get("policy")):
         stored = read_policy(start)
@@ -36,7 +32,6 @@ def prepare(job: Job, given: Mapping[str, object]) -> Settings:
         settings = fit_to_arena(settings, {*chosen, *inherited.keys() - {"speed"}})
     if job == "follow":
         policy_to_follow(settings)
-        settings = _near_the_path(settings) if settings.path else settings
     else:
         start_learner(settings)
     return settings
@@ -54,20 +49,6 @@ def _inherited(job: Job, stored: StoredPolicy, *, everything: bool) -> dict[str,
     if job == "learn" and "algorithm" in values:
         names += learner_class(values["algorithm"]).fixed_settings
     return {name: values[name] for name in names if name in values}
-
-
-def _near_the_path(settings: Settings) -> Settings:
-    """Put a simulated robot at the path's start, if it would otherwise be too far away."""
-    path = read_path(Path(settings.path), settings.path_frame)
-    if settings.laps > 1:
-        closed(path)
-    if (
-        settings.sim
-        and path.project(settings.sim_x, settings.sim_y)[1][:2].min() > settings.max_offset
-    ):
-        x, y = path.points[0].tolist()
-        return replace(settings, sim_x=x, sim_y=y)
-    return settings
 
 
 def start_learner(settings: Settings) -> tuple[Learner, Progress]:

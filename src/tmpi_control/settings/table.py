@@ -175,7 +175,12 @@ class Settings:
     )
 
     path: str = _following(
-        "", "CSV file of x, y and yaw; by default, wait for path_topic.", form="path"
+        "", "CSV or Nav2 YAML file of waypoints; by default, wait for path_topic.", form="path"
+    )
+    path_columns: str = _following(
+        "",
+        "The path file's columns of x, y and perhaps yaw, by name or counted from 1, as in 1,3; "
+        "by default they are recognised.",
     )
     path_topic: str = _following("path", "Topic of nav_msgs/Path.", form="ros_name")
     path_frame: str = _following(

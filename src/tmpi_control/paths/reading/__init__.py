@@ -1,0 +1,1 @@
+"""The forms in which people and their tools save a path."""

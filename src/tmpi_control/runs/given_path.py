@@ -1,0 +1,86 @@
+"""The path that a run is given. Its file is read once, as it may change or be a pipe."""
+
+from __future__ import annotations
+
+import io
+import pathlib
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from tmpi_control.paths.files import PathFile, read_path_file
+from tmpi_control.paths.path import Path
+from tmpi_control.paths.route import closed
+from tmpi_control.paths.summary import summary_of
+from tmpi_control.runs.files import replace_file
+from tmpi_control.runs.folder import RunFolder
+from tmpi_control.settings import Job, Settings
+
+
+@dataclass(frozen=True)
+class GivenPath:
+    """The file that the setting `path` names, checked against the other settings."""
+
+    file: PathFile
+    settings: Settings
+
+    @classmethod
+    def read(cls, settings: Settings) -> GivenPath:
+        """Read the file, or raise InputError."""
+        name = pathlib.Path(settings.path)
+        given = cls(read_path_file(name, settings.path_frame, settings.path_columns), settings)
+        if settings.laps > 1:
+            closed(given.path)
+        return given
+
+    @cached_property
+    def path(self) -> Path:
+        """In the frame that the run takes it to be in."""
+        # The simulator has no map, so a taught route is rehearsed in its odometry frame.
+        is_rehearsal = self.settings.sim and not self.settings.path_frame
+        poses, frame = self.file.waypoints
+        return Path.through(poses, "" if is_rehearsal else frame)
+
+    def summary(self) -> list[str]:
+        """Return what the user should know of it before the robot moves."""
+        size, *details = summary_of(self.file, self.path)
+        laps = self.settings.laps
+        total = [f"{laps:,} laps make {laps * closed(self.path).length:.2f} m."] if laps > 1 else []
+        return [f"Path: {size}", *total, *details]
+
+    def settings_near_it(self) -> Settings:
+        """Put a simulated robot at the path's start, if it would otherwise be too far away."""
+        settings, path = self.settings, self.path
+        if (
+            settings.sim
+            and path.project(settings.sim_x, settings.sim_y)[1][:2].min() > settings.max_offset
+        ):
+            x, y = path.points[0].tolist()
+            return replace(settings, sim_x=x, sim_y=y)
+        return settings
+
+    def keep_in(self, folder: RunFolder) -> None:
+        """Store it exactly, for the follower's process."""
+        content = io.BytesIO()
+        np.savez(content, poses=self.file.waypoints.poses, frame=self.path.frame)
+        replace_file(folder.given_path, content.getvalue())
+
+
+def create_run(job: Job, settings: Settings) -> tuple[Settings, RunFolder, GivenPath | None]:
+    """Read the path, if there is one, and only then make the run folder with it inside."""
+    if not settings.path:
+        return settings, RunFolder.create(job, settings), None
+    given = GivenPath.read(settings)
+    settings = given.settings_near_it()
+    folder = RunFolder.create(job, settings)
+    given.keep_in(folder)
+    return settings, folder, given
+
+
+def path_to_drive(folder: RunFolder, settings: Settings) -> Path:
+    """Return the path that was checked for a run."""
+    if not folder.given_path.exists():  # The user made the folder, so nothing has read the file.
+        return GivenPath.read(settings).path
+    with np.load(folder.given_path) as stored:
+        return Path.through(stored["poses"], str(stored["frame"]))
