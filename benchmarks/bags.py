@@ -62,7 +62,7 @@ def nav2_messages() -> Iterator[tuple]:
         if k % 5 == 0:
             yield "/tf", time, transform(stamp + 1, "map", "odom", drift, 0, 0)
         if k % 50 == 0:
-            yield "/plan", time, plan(stamp, "map", track[k : k + 2500 : 5] + (drift, 0, 0))
+            yield "/plan", time, plan(stamp, "map", np.add(track[k : k + 2500 : 5], (drift, 0, 0)))
         for later in (0, 0.01):
             yield "/imu", time + later, imu(stamp + later, turn_rates[k])
 

@@ -27,14 +27,16 @@ def test_a_point_goes_up_one_branch_and_down_another(links):
     assert (tree.lookup("d", "c").matrix @ [1, 2, 3, 1])[:3] == pytest.approx(in_d, abs=1e-9)
 
 
-def test_history_is_interpolated_the_short_way_round_and_held_at_its_ends():
-    tree = TransformTree(keeps_history=True)
-    tree.add("map", "odom", planar(2, 0, -pi + 0.1), 12)
-    tree.add("map", "odom", planar(1, 0, pi - 0.3), 10)
-    tree.add("odom", "base", planar(0, 0, 0))
-    poses = [tree.lookup("map", "base", time).pose for time in (5, 11, 99)]
-    expected = [(1, 0, pi - 0.3), (1.5, 0, pi - 0.1), (2, 0, -pi + 0.1)]
-    assert np.array(poses) == pytest.approx(np.array(expected))
+def test_history_gives_the_link_in_force_and_before_its_start_the_first():
+    tree = TransformTree()
+    history = np.array([planar(1, 0, pi / 2), planar(nan, 0, 0), planar(2, 0, 0), planar(2, 0, 0)])
+    tree.add_history("map", "odom", history, np.array([10.0, 11, 12, 13]))
+    tree.add("odom", "base", planar(1, 0, 0))
+    times = np.repeat([5, 11.9, 12, 99], 5000)
+    expected = np.repeat([(1, 1, pi / 2), (3, 0, 0)], 10000, axis=0)
+    assert np.allclose(tree.poses_at("map", "base", times), expected)
+    assert tree.poses_at("base", "map", times[:1])[0] == pytest.approx((-1, 1, -pi / 2))
+    assert tree.changes("map", "base").tolist() == [10, 12]
 
 
 def test_the_stamp_is_that_of_the_oldest_moving_link():

@@ -110,11 +110,28 @@ def points_placed_in(frame: Pose, seen: Points) -> Points:
     return points
 
 
+def poses_placed_in(frames: Floats, seen: Floats) -> Floats:
+    """Return `placed_in` for rows of x, y and yaw."""
+    points = as_points(frames) + as_points(seen) * np.exp(1j * frames[:, 2])
+    return np.column_stack([points.real, points.imag, wrap(frames[:, 2] + seen[:, 2])])
+
+
 def yaw_of(x: float, y: float, z: float, w: float) -> float:
     """Return the yaw of a quaternion of any length, or NaN for the zero quaternion."""
     if not (x or y or z or w):
         return float("nan")
-    return atan2(2 * (w * z + x * y), w * w + x * x - y * y - z * z)
+    return atan2(*_forward(x, y, z, w))
+
+
+def yaws_of(quaternions: Floats) -> Floats:
+    """Return `yaw_of` for rows of x, y, z and w."""
+    with np.errstate(all="ignore"):
+        return np.where(quaternions.any(axis=1), np.arctan2(*_forward(*quaternions.T)), np.nan)
+
+
+def _forward(x: Number, y: Number, z: Number, w: Number) -> tuple[Number, Number]:
+    """Return y and x of where a quaternion turns the x axis."""
+    return 2 * (w * z + x * y), w * w + x * x - y * y - z * z
 
 
 def quaternion_of(yaw: float) -> tuple[float, float]:

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import numpy as np
 import yaml
 import zstandard
 
-from tmpi_control.bags.parts import Part, RawMessages, Topic, open_part
+from tmpi_control.bags.batches import Batch, Topic
+from tmpi_control.bags.collectors import Collector
+from tmpi_control.bags.parts import Part, open_part
 from tmpi_control.errors import InputError
 from tmpi_control.textfile import read_text
 
@@ -93,19 +96,30 @@ class Bag:
             )
         return [file]
 
-    def messages(self, topics: Collection[Topic]) -> RawMessages:
-        """Yield the messages of these topics, and of no others."""
+    @property
+    def topics(self) -> list[Topic]:
+        """The topics that have messages."""
+        return [topic for topic, count in self.counts.items() if count]
+
+    def read(self, collectors: Iterable[Collector]) -> None:
+        """Give each collector the messages of its topic, in one pass, unless it has had them."""
+        unread = {collector.topic: collector for collector in collectors if not collector.is_read}
+        with np.errstate(all="ignore"):  # Damaged numbers can be anything.
+            for batch in self._batches(list(unread)) if unread else ():
+                collector = unread[batch.topic]
+                collector.undecodable += len(batch.sizes) - collector.take(batch)
+        for collector in unread.values():
+            collector.is_read = True
+
+    def _batches(self, topics: list[Topic]) -> Iterator[Batch]:
         for part in self._parts:
             try:
-                if self._each_compressed:
-                    unpack = zstandard.ZstdDecompressor().decompressobj
-                    yield from (
-                        (t, at, unpack().decompress(d)) for t, at, d in part.messages(topics)
-                    )
-                else:
-                    yield from part.messages(topics)
+                batches = part.batches(topics)
+                yield from map(_each_unpacked, batches) if self._each_compressed else batches
             except Exception as error:  # Each storage and compression library has its own.
-                self.missing.append(f"reading stopped early at a damaged place ({error})")
+                warning = f"reading stopped early at a damaged place ({error})"
+                if warning not in self.missing:
+                    self.missing.append(warning)
 
     def listing(self) -> str:
         """Return a line for each topic."""
@@ -144,6 +158,19 @@ def _storage_files(folder: Path) -> dict[str, dict[int, Path]]:
         if name := _STORAGE.fullmatch(file.name):
             bags.setdefault(name["stem"], {}).setdefault(int(name["number"] or 0), file)
     return bags
+
+
+def _each_unpacked(batch: Batch) -> Batch:
+    """Return the messages decompressed. One that is damaged is left empty, to count as such."""
+    decompressor = zstandard.ZstdDecompressor()
+
+    def unpacked(data: bytes) -> bytes:
+        try:
+            return decompressor.decompressobj().decompress(data)
+        except zstandard.ZstdError:
+            return b""
+
+    return Batch.of(batch.topic, batch.received, list(map(unpacked, batch.messages())))
 
 
 def _unpacked(file: Path, scratch: Path) -> Path:

@@ -1,4 +1,4 @@
-"""The single files of a bag: whole ones through rosbags, and what is left of cut-off ones."""
+"""The single files of a bag: whole ones, and what is left of cut-off ones."""
 
 from __future__ import annotations
 
@@ -8,24 +8,16 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from mcap.records import Channel, Message, Schema
 from mcap.stream_reader import StreamReader
-from rosbags import rosbag1, rosbag2
 
+from tmpi_control.bags.batches import Batch, RawMessages, Topic, batched
+from tmpi_control.bags.indexed_mcap import IndexedMcap, topic_of
 from tmpi_control.errors import InputError
 
-
-class Topic(NamedTuple):
-    """A topic's name, its type in ROS 2 spelling, and whether its bytes are ROS 1's."""
-
-    name: str
-    type: str
-    ros1: bool = False
-
-
-RawMessages = Iterator[tuple[Topic, int, bytes]]
+_ALL_MESSAGES = "SELECT topic_id, timestamp, data FROM messages"
 
 
 class Part(Protocol):
@@ -33,14 +25,36 @@ class Part(Protocol):
 
     counts: Counter[Topic]
 
-    def messages(self, topics: Collection[Topic]) -> RawMessages:
-        """Yield the topic, the time of receipt in nanoseconds, and the bytes."""
+    def batches(self, topics: Collection[Topic]) -> Iterator[Batch]:
+        """Yield the messages of these topics."""
 
 
-class WholePart:
-    """A file with its index."""
+class WholeDatabase:
+    """An undamaged sqlite3 file."""
 
     def __init__(self, file: Path, stack: ExitStack) -> None:
+        address = f"{file.absolute().as_uri()}?immutable=1"
+        self._database = stack.enter_context(closing(sqlite3.connect(address, uri=True)))
+        self._topics = _topics_in(self._database)
+        counts = dict(self._database.execute("SELECT topic_id, count(*) FROM messages GROUP BY 1"))
+        self.counts: Counter[Topic] = Counter()
+        for key, topic in self._topics.items():
+            self.counts[topic] += counts.get(key, 0)
+
+    def batches(self, topics: Collection[Topic]) -> Iterator[Batch]:
+        """Yield the messages of these topics."""
+        keys = [key for key, topic in self._topics.items() if topic in topics]
+        query = f"{_ALL_MESSAGES} WHERE topic_id IN ({','.join('?' * len(keys))})"
+        rows = self._database.execute(query, keys)
+        yield from batched((self._topics[key], received, data) for key, received, data in rows)
+
+
+class RosbagsPart:
+    """A whole ROS 1 bag, or a whole MCAP file without an index."""
+
+    def __init__(self, file: Path, stack: ExitStack) -> None:
+        from rosbags import rosbag1, rosbag2  # Slow to import, and most bags do without.
+
         ros1 = file.suffix == ".bag"
         self._reader = rosbag1.Reader(file) if ros1 else rosbag2.Reader(file)
         self._reader.open()
@@ -50,11 +64,13 @@ class WholePart:
         for connection in self._reader.connections:
             self.counts[self._topics[connection.id]] += connection.msgcount
 
-    def messages(self, topics: Collection[Topic]) -> RawMessages:
-        """Yield the messages of these topics, skipping the rest by the index."""
+    def batches(self, topics: Collection[Topic]) -> Iterator[Batch]:
+        """Yield the messages of these topics."""
         if connections := [c for c in self._reader.connections if self._topics[c.id] in topics]:
-            for connection, received, data in self._reader.messages(connections):
-                yield self._topics[connection.id], received, data
+            messages = self._reader.messages(connections)
+            yield from batched(
+                (self._topics[c.id], received, data) for c, received, data in messages
+            )
 
 
 class ScannedPart:
@@ -67,9 +83,9 @@ class ScannedPart:
         for topic, _, _ in self._readable_messages():
             self.counts[topic] += 1
 
-    def messages(self, topics: Collection[Topic]) -> RawMessages:
+    def batches(self, topics: Collection[Topic]) -> Iterator[Batch]:
         """Yield the messages of these topics."""
-        return (message for message in self._readable_messages() if message[0] in topics)
+        return batched(message for message in self._readable_messages() if message[0] in topics)
 
     def _readable_messages(self) -> RawMessages:
         with suppress(Exception):  # What a reader raises at the break depends on where it falls.
@@ -78,41 +94,47 @@ class ScannedPart:
 
 
 def _scan_mcap(file: Path) -> RawMessages:
-    types: dict[int, str] = {}
+    schemas: dict[int, Schema] = {}
     topics: dict[int, Topic] = {}
     with file.open("rb") as stream:
         for record in StreamReader(stream, validate_crcs=True).records:
             if isinstance(record, Message):
                 yield topics[record.channel_id], record.log_time, record.data
             elif isinstance(record, Schema):
-                types[record.id] = (
-                    record.name if "/msg/" in record.name else record.name.replace("/", "/msg/")
-                )
+                schemas[record.id] = record
             elif isinstance(record, Channel):
-                ros1 = record.message_encoding == "ros1"
-                topics[record.id] = Topic(record.topic, types.get(record.schema_id, ""), ros1)
+                topics[record.id] = topic_of(record, schemas)
+
+
+def _topics_in(database: sqlite3.Connection) -> dict[int, Topic]:
+    rows = database.execute("SELECT id, name, type FROM topics")
+    return {key: Topic(str(name), str(message_type)) for key, name, message_type in rows}
 
 
 def _scan_sqlite(file: Path) -> RawMessages:
     with closing(sqlite3.connect(file)) as database:
         database.execute("PRAGMA writable_schema = ON")  # Lets a short file be opened at all.
-        topics = {
-            key: Topic(*names)
-            for key, *names in database.execute("SELECT id, name, type FROM topics")
-        }
-        for key, received, data in database.execute(
-            "SELECT topic_id, timestamp, data FROM messages"
-        ):
+        topics = _topics_in(database)
+        for key, received, data in database.execute(_ALL_MESSAGES):
             yield topics[key], received, data
+
+
+def _open_whole(file: Path, stack: ExitStack) -> Part:
+    if file.suffix == ".db3":
+        return WholeDatabase(file, stack)
+    if file.suffix == ".mcap":
+        with suppress(Exception):
+            return IndexedMcap(file, stack)
+    return RosbagsPart(file, stack)
 
 
 def open_part(file: Path, scratch: Path, stack: ExitStack) -> tuple[Part, bool]:
     """Return a storage file opened, and whether it is cut off. The file is never changed."""
     log = file.with_name(f"{file.name}-wal")
     cause = "its recorder was killed"
-    if not log.exists():  # rosbags would not see the messages in a write-ahead log.
+    if not log.exists():  # Opened as immutable, a database does not show its write-ahead log.
         try:
-            return WholePart(file, stack), False
+            return _open_whole(file, stack), False
         except Exception as error:
             cause = str(error)
     if file.suffix == ".bag":

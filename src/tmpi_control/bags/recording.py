@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from array import array
-from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,16 +9,14 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from rosbags.serde import SerdeError
 
 from tmpi_control.bags import wire
-from tmpi_control.bags.bag import Bag, open_bag
-from tmpi_control.bags.parts import Topic
-from tmpi_control.bags.timeline import arrived_late, command_times, pose_times
-from tmpi_control.bags.topics import choose_commands, choose_odometry
+from tmpi_control.bags.bag import open_bag
+from tmpi_control.bags.reading import RobotTopics
+from tmpi_control.bags.timeline import arrived_late, by_receipt, command_times, pose_times
 from tmpi_control.errors import InputError
-from tmpi_control.geometry import Floats, wrap, yaw_of
-from tmpi_control.runs.records import EPISODE_STATUS_NAME, EpisodeRecord
+from tmpi_control.geometry import Floats, wrap
+from tmpi_control.runs.records import EpisodeRecord
 from tmpi_control.safety.odometry import is_jump
 
 _GAP_PERIODS = 3.5
@@ -47,6 +42,8 @@ class Recording:
     clock: dict[str, Any]
     """Figures on the clocks, as `tmpi bag analyze` prints them."""
     missing: list[str]
+    steers_by_angle: bool = False
+    """Whether the commands were steering angles. Their turn rates are then for a 1 m wheelbase."""
 
     @cached_property
     def spans(self) -> Floats:
@@ -90,6 +87,10 @@ class Recording:
             "cmd_topic": self.cmd_topic,
         }
 
+    def times_of(self, received: Floats) -> Floats:
+        """Return times of receipt on the clock of the poses."""
+        return np.maximum.accumulate(by_receipt(received, self.received, self.poses[:, 0]))
+
     def commands_between(self, start: float, end: float) -> Floats:
         """Return the commands sent in this time, after the one that was in force at its start."""
         first, last = np.searchsorted(self.commands[:, 0], (start, end), side="right")
@@ -110,16 +111,19 @@ def _usual(rates: Floats) -> float:
 def read_recording(path: Path, odom_topic: str = "", cmd_topic: str = "") -> Recording:
     """Read a bag's odometry, commands and episodes, and nothing else."""
     with open_bag(path) as bag:
-        return recording_of(bag, odom_topic, cmd_topic)
+        robot = RobotTopics(bag, odom_topic, cmd_topic)
+        robot.read()
+    return recording_of(robot)
 
 
-def recording_of(bag: Bag, odom_topic: str, cmd_topic: str | None) -> Recording:
-    """Read an open bag likewise; with a `cmd_topic` of None, without its commands."""
-    path, odometry = bag.path, choose_odometry(bag, odom_topic)
-    commanding = None if cmd_topic is None else choose_commands(bag, cmd_topic, odometry)
-    poses, commands, episodes = _read(bag, odometry, commanding)
+def recording_of(robot: RobotTopics) -> Recording:
+    """Return what was read of a robot, cleaned and on one clock."""
+    bag, odometry = robot.bag, robot.odometry.topic
+    path, commanding = bag.path, robot.commands.topic if robot.commands else None
+    poses, commands = robot.poses(), robot.commands.rows() if robot.commands else np.empty((0, 4))
+    episodes = robot.episodes.records if robot.episodes else {}
     count = len(poses)
-    usable = np.isfinite(poses.sum(axis=1))
+    usable = np.asarray(np.isfinite(poses).all(axis=1))
     unusable = int((~usable).sum())
     # A message that the robot sent twice is one pose.
     usable[1:] &= (poses[1:, 1:] != poses[:-1, 1:]).any(axis=1) | (poses[1:, 1] == 0)
@@ -151,21 +155,13 @@ def recording_of(bag: Bag, odom_topic: str, cmd_topic: str | None) -> Recording:
         # By columns, so that searching the times does not copy them.
         poses=np.asfortranarray(poses[:, 1:]),
         received=np.maximum.accumulate(received),
-        frame=_frame_of(bag, odometry),
+        frame=robot.odometry.frame,
         commands=np.asfortranarray(commands[:, 1:]),
-        episodes=episodes,
+        episodes=[episodes[number] for number in sorted(episodes)],
         clock=clock,
         missing=bag.missing,
+        steers_by_angle=commanding is not None and commanding.type in wire.ACKERMANN_LAYOUTS,
     )
-
-
-def _frame_of(bag: Bag, topic: Topic) -> str:
-    for _, _, data in bag.messages([topic]):
-        with suppress(SerdeError):
-            return str(
-                getattr(wire.decoder(topic.type, ros1=topic.ros1)(data, topic.type), "frame", "")
-            )
-    return ""
 
 
 def _skew(poses: Floats, commands: Floats) -> float | None:
@@ -175,50 +171,3 @@ def _skew(poses: Floats, commands: Floats) -> float | None:
         for rows in (poses, commands)
     ]
     return None if leads[0] is None else round(leads[0] - (leads[1] or 0.0), 3)
-
-
-def _read(
-    bag: Bag, odometry: Topic, commanding: Topic | None
-) -> tuple[Floats, Floats, list[EpisodeRecord]]:
-    """Return poses and commands, each led by its time of receipt and stamp, and episodes."""
-    poses, commands = array("d"), array("d")
-    episodes: dict[int, EpisodeRecord] = {}
-
-    def stamp(m: Any) -> float:
-        return (m.sec * 10**9 + m.nanosec) / 1e9 if hasattr(m, "sec") else 0.0
-
-    def add_pose(received: float, m: Any) -> None:
-        yaw = m.yaw if hasattr(m, "yaw") else yaw_of(m.qx, m.qy, m.qz, m.qw)
-        poses.extend((received, stamp(m), m.x, m.y, yaw))
-
-    def add_command(received: float, m: Any) -> None:
-        commands.extend((received, stamp(m), m.speed, m.turn_rate))
-
-    def add_episode(_: float, m: Any) -> None:
-        if m.name == EPISODE_STATUS_NAME:
-            record = EpisodeRecord.parse({pair.key: pair.value for pair in m.values})
-            episodes[record.episode] = record
-
-    takers: dict[Topic, Callable[[float, Any], None]] = {odometry: add_pose}
-    if commanding:
-        takers[commanding] = add_command
-    announcing = [t for t in bag.counts if t.type == wire.STATUS and t.name.endswith("/episodes")]
-    beside = [t for t in announcing if odometry.name.startswith(t.name.removesuffix("episodes"))]
-    takers |= dict.fromkeys((beside or announcing)[:1], add_episode)
-    readers = {
-        topic: (take, wire.decoder(topic.type, ros1=topic.ros1)) for topic, take in takers.items()
-    }
-    undecodable = 0
-    for topic, received_ns, data in bag.messages(readers):
-        take, decode = readers[topic]
-        try:
-            take(received_ns / 1e9, decode(data, topic.type))
-        except (SerdeError, LookupError, ValueError):
-            undecodable += 1
-    if undecodable:
-        bag.missing.append(f"{undecodable:,} messages could not be decoded")
-    return (
-        np.frombuffer(poses).reshape(-1, 5),
-        np.frombuffer(commands).reshape(-1, 4),
-        [episodes[number] for number in sorted(episodes)],
-    )

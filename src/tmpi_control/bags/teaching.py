@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from tmpi_control.bags.bag import open_bag
+from tmpi_control.bags.reading import RobotTopics
 from tmpi_control.bags.recording import Recording, recording_of
-from tmpi_control.bags.transforms import read_transforms
+from tmpi_control.bags.transforms import is_map, map_above, tree_of
 from tmpi_control.errors import InputError
 from tmpi_control.geometry import Floats, Points, as_points, as_rows, wrap
 from tmpi_control.paths.files import Waypoints, checked_frame
@@ -24,18 +25,20 @@ _BETWEEN_CORRECTIONS = 0.05
 def route_in_bag(path: Path, odom_topic: str = "", frame: str = "") -> tuple[Waypoints, list[str]]:
     """Return the drive in `frame`, or else in the map if there is one; and what the bag lacks."""
     with open_bag(path) as bag:
-        recording = recording_of(bag, odom_topic, None)
-        tree = read_transforms(bag, recording.odom_topic)
-    frames = tree.ancestry(recording.frame)
-    frame = frame.lstrip("/") or next((f for f in frames if f.endswith("map")), frames[-1])
+        robot = RobotTopics(bag, odom_topic, None)
+        robot.read(robot.tf)
+    recording, tree = recording_of(robot), tree_of(robot.tf)
+    warnings = recording.missing + [sentence for links in robot.tf for sentence in links.damage()]
+    own_frame = recording.frame.lstrip("/")
+    frame = frame.lstrip("/") or map_above(tree, own_frame)
     poses = recording.poses[:, 1:]
-    if frame != frames[0]:
+    if frame != own_frame:
         poses = _in_frame(recording, tree, frame)
     elif recording.jumps.any():
         raise InputError(_broken(recording, int(recording.jumps.argmax()), "odometry jumps"))
     # A pose topic of a localiser is in the map already.
-    is_odometrys = frame == frames[0] and not frame.endswith("map")
-    return waypoints_along(poses, "" if is_odometrys else checked_frame(frame)), recording.missing
+    is_odometrys = frame == own_frame and not is_map(frame)
+    return waypoints_along(poses, "" if is_odometrys else checked_frame(frame)), warnings
 
 
 def _in_frame(recording: Recording, tree: TransformTree, frame: str) -> Floats:
@@ -45,13 +48,13 @@ def _in_frame(recording: Recording, tree: TransformTree, frame: str) -> Floats:
     way = np.interp(
         np.arange(len(places)), kept, np.append(0, np.cumsum(np.abs(np.diff(places[kept]))))
     )
-    changes = [recording.received[0], *tree.changes(frame, recording.frame)]
+    changes = np.append(recording.received[0], tree.changes(frame, recording.frame))
     times = np.unique(np.clip(changes, recording.received[0], None))
     numbers = np.minimum(np.searchsorted(recording.received, times), len(places) - 1)
     # Of the corrections in one place the last counts, such as the first pose that a user set.
     is_last = np.diff(way[numbers] // _BETWEEN_CORRECTIONS, append=np.inf) > 0
     numbers = numbers[is_last]
-    origins = np.array([tree.lookup(frame, recording.frame, t).pose for t in times[is_last]])
+    origins = tree.poses_at(frame, recording.frame, times[is_last])
     shifts, turns = as_points(origins[:, :2]), np.unwrap(origins[:, 2])
 
     def placed(correction: Any, pose: Any) -> Points:

@@ -58,8 +58,14 @@ def command_times(
         mapped = np.interp(stamps, pose_stamps, times)
     else:
         # The sender's clock may be anything, but the recorder saw both topics on one clock.
-        order = np.maximum.accumulate(poses_received)
-        distinct, first, repeats = np.unique(order, return_index=True, return_counts=True)
-        mapped = np.interp(received, distinct, (times[first] + times[first + repeats - 1]) / 2)
-        mapped += received - np.clip(received, distinct[0], distinct[-1])
+        mapped = by_receipt(received, poses_received, times)
     return np.maximum.accumulate(mapped)
+
+
+def by_receipt(received: Floats, poses_received: Floats, times: Floats) -> Floats:
+    """Return times of receipt on the clock of the poses' `times`."""
+    order = np.maximum.accumulate(poses_received)
+    distinct, first, repeats = np.unique(order, return_index=True, return_counts=True)
+    mapped: Floats = np.interp(received, distinct, (times[first] + times[first + repeats - 1]) / 2)
+    mapped += received - np.clip(received, distinct[0], distinct[-1])
+    return mapped

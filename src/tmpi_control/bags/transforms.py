@@ -2,35 +2,86 @@
 
 from __future__ import annotations
 
-from math import inf
+import re
+from collections.abc import Iterable
 
-from rosbags.serde import SerdeError
+import numpy as np
 
 from tmpi_control.bags import wire
-from tmpi_control.bags.bag import Bag
-from tmpi_control.transforms import TransformTree, in_or_above, values_of
+from tmpi_control.bags.batches import Batch, Topic
+from tmpi_control.bags.collectors import Collector, in_order
+from tmpi_control.bags.decoding import Cursor, Fields, sort_out
+from tmpi_control.geometry import Floats
+from tmpi_control.transforms import TransformTree
+
+_BASE = re.compile(r"(^|[/_])(base(_link|_footprint)?|chassis)$")
 
 
-def read_transforms(bag: Bag, odom_topic: str) -> TransformTree:
-    """Return the tree of the robot with this odometry, over the time of receipt.
+def is_base(frame: str) -> bool:
+    """Tell whether a frame is named as that of a robot's body."""
+    return bool(_BASE.search(frame))
+
+
+def is_map(frame: str) -> bool:
+    """Tell whether a frame is named as that of a localiser."""
+    return frame.endswith("map")
+
+
+def map_above(tree: TransformTree, frame: str) -> str:
+    """Return the map that a frame hangs from, or else the root of its tree."""
+    frames = tree.ancestry(frame)
+    return next(filter(is_map, frames), frames[-1])
+
+
+def _walk(cursor: Cursor) -> list[Fields]:
+    return [cursor.fields(wire.TRANSFORM) for _ in range(cursor.length())]
+
+
+class Links(Collector):
+    """The links on a TF topic. Of a robot's own joints, which can be many, only the latest."""
+
+    def __init__(self, topic: Topic) -> None:
+        super().__init__(topic)
+        self._pieces: dict[tuple[str, str], list[Floats]] = {}
+        self._on_a_base: set[str] = set()
+
+    def take(self, batch: Batch) -> int:
+        """Add the links in these messages."""
+        decoded = 0
+        for links, alike in sort_out(batch, _walk):
+            decoded += len(alike.rows)
+            for link in links:
+                parent, child = (link.texts[name].lstrip("/") for name in ("frame", "child_frame"))
+                values = alike.numbers(link, wire.POSE_FIELDS)
+                rows = np.column_stack([alike.received, alike.stamps(link), values])
+                is_mounted = is_base(parent) or parent in self._on_a_base
+                if is_mounted and not ("odom" in child or is_map(child)):
+                    self._on_a_base.add(child)
+                    self._pieces[parent, child] = [rows[-1:].copy()]
+                else:
+                    self._pieces.setdefault((parent, child), []).append(rows)
+        return decoded
+
+    def rows(self, parent: str, child: str) -> Floats:
+        """Return rows of time of receipt, stamp, translation and quaternion."""
+        return in_order(self._pieces[parent, child])
+
+    def frames(self) -> list[tuple[str, str]]:
+        """Return the parent and the child of each link, the one last heard of last."""
+        return sorted(self._pieces, key=lambda link: self.rows(*link)[-1, 0])
+
+
+def tree_of(topics: Iterable[Links]) -> TransformTree:
+    """Return the tree over the time of receipt.
 
     A localiser's stamps lie in the future, and say nothing of when it corrected the pose.
     """
-    tree = TransformTree(keeps_history=True)
-    present = {
-        "/" + t.name.lstrip("/"): t
-        for t, count in bag.counts.items()
-        if count and t.type in wire.TF_TYPES
-    }
-    for name in ("tf", "tf_static"):
-        nearest = [present[each] for each in in_or_above(odom_topic, name) if each in present][:1]
-        for topic, received_ns, data in bag.messages(nearest):
-            try:
-                links = wire.decode_transforms(data, ros1=topic.ros1)
-            except SerdeError:
-                bag.missing.append(f"{topic.name} was read only up to a message that is damaged")
-                break
-            for link in links:
-                time = received_ns / 1e9 if name == "tf" else inf
-                tree.add(link.header.frame_id, link.child_frame_id, values_of(link.transform), time)
+    tree = TransformTree()
+    for links in topics:
+        for parent, child in links.frames():
+            rows = links.rows(parent, child)
+            if links.topic.name.endswith("tf_static"):
+                tree.add(parent, child, tuple(rows[-1, 2:].tolist()))
+            else:
+                tree.add_history(parent, child, rows[:, 2:], rows[:, 0])
     return tree

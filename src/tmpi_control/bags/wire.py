@@ -1,7 +1,6 @@
-"""The messages that we read and write, as flat types with the same bytes.
+"""The messages that we read and write, as flat layouts with the same bytes.
 
-rosbags decodes a flat type several times faster than the nested original, and using our own
-definitions means that a bag needs none.
+With our own layouts, a bag needs no type definitions.
 """
 
 from __future__ import annotations
@@ -16,18 +15,47 @@ ODOMETRY = "nav_msgs/msg/Odometry"
 TWIST_STAMPED = "geometry_msgs/msg/TwistStamped"
 TF_TYPES = ("tf2_msgs/msg/TFMessage", "tf/msg/tfMessage")
 STATUS = "diagnostic_msgs/msg/DiagnosticStatus"
+POSE_WITH_COVARIANCE = "geometry_msgs/msg/PoseWithCovarianceStamped"
+IMU = "sensor_msgs/msg/Imu"
+PATH = "nav_msgs/msg/Path"
 
-_HEADER = "int32 sec,uint32 nanosec,string frame,"
-_POSE = "float64 x,float64 y,float64 z,float64 qx,float64 qy,float64 qz,float64 qw,"
-_TWIST = "float64 speed,float64 vy,float64 vz,float64 wx,float64 wy,float64 turn_rate,"
+
+def _all(kind: str, names: str) -> str:
+    return "".join(f"{kind} {name}," for name in names.split())
+
+
+HEADER = "int32 sec,uint32 nanosec,string frame,"
+POSE_FIELDS = "x y z qx qy qz qw"
+_POSE = _all("float64", POSE_FIELDS)
+_TURTLE_POSE = _all("float32", "x y yaw linear_velocity angular_velocity")
+_TWIST = _all("float64", "speed vy vz wx wy turn_rate")
+_DRIVE = _all("float32", "steering_angle steering_angle_velocity speed acceleration jerk")
+TRANSFORM = f"{HEADER}string child_frame,{_POSE}"
 POSE_LAYOUTS = {
-    ODOMETRY: f"{_HEADER}string child_frame,{_POSE}float64[78] covariances_and_twist",
-    "geometry_msgs/msg/PoseWithCovarianceStamped": f"{_HEADER}{_POSE}float64[36] covariance",
-    "geometry_msgs/msg/PoseStamped": _HEADER + _POSE,
+    ODOMETRY: f"{TRANSFORM}float64[78] covariances_and_twist",
+    POSE_WITH_COVARIANCE: f"{HEADER}{_POSE}float64[36] covariance",
+    "geometry_msgs/msg/PoseStamped": HEADER + _POSE,
     "geometry_msgs/msg/Pose": _POSE,
-    "geometry_msgs/msg/Pose2D": "float64 x,float64 y,float64 yaw",
+    "geometry_msgs/msg/Pose2D": _all("float64", "x y yaw"),
+    "turtlesim/msg/Pose": _TURTLE_POSE,
+    "turtlesim_msgs/msg/Pose": _TURTLE_POSE,
 }
-COMMAND_LAYOUTS = {"geometry_msgs/msg/Twist": _TWIST, TWIST_STAMPED: _HEADER + _TWIST}
+ACKERMANN_LAYOUTS = {
+    "ackermann_msgs/msg/AckermannDrive": _DRIVE,
+    "ackermann_msgs/msg/AckermannDriveStamped": HEADER + _DRIVE,
+}
+COMMAND_LAYOUTS = {
+    "geometry_msgs/msg/Twist": _TWIST,
+    TWIST_STAMPED: HEADER + _TWIST,
+    **ACKERMANN_LAYOUTS,
+}
+LAYOUTS = {
+    **POSE_LAYOUTS,
+    **COMMAND_LAYOUTS,
+    IMU: f"{HEADER}float64[13] orientation_and_covariance,"
+    f"{_all('float64', 'wx wy wz')}float64[9] rate_covariance,"
+    f"{_all('float64', 'ax ay az')}float64[9] acceleration_covariance",
+}
 TWIST_IN_ODOMETRY = (36, 41)
 """Where the speed and the turn rate are in `covariances_and_twist`."""
 
@@ -39,37 +67,24 @@ def standard_types() -> Typestore:
 
 
 @cache
-def _flat_types(message_type: str, *, ros1: bool) -> Typestore:
-    layout = (POSE_LAYOUTS | COMMAND_LAYOUTS)[message_type]
-    if ros1 and layout.startswith(_HEADER):
-        layout = f"uint32 seq,{layout}"
+def _flat_types(message_type: str) -> Typestore:
     store = get_typestore(Stores.EMPTY)
-    store.register(get_types_from_msg(layout.replace(",", "\n"), message_type))
+    store.register(get_types_from_msg(LAYOUTS[message_type].replace(",", "\n"), message_type))
     return store
 
 
-def decoder(message_type: str, *, ros1: bool) -> Any:
-    """Return a function from the bytes of a message, and the name of its type, to the message."""
-    store = standard_types() if message_type == STATUS else _flat_types(message_type, ros1=ros1)
-    return store.deserialize_ros1 if ros1 else store.deserialize_cdr
+def in_ros1(layout: str) -> str:
+    """Return a layout with the sequence number that ROS 1 has in its headers."""
+    return f"uint32 seq,{layout}" if layout.startswith(HEADER) else layout
 
 
-def decode_transforms(data: bytes, *, ros1: bool) -> Any:
-    """Return the links in a message on a TF topic."""
-    if ros1:
-        return _ros1_types().deserialize_ros1(data, TF_TYPES[0]).transforms
-    message: Any = standard_types().deserialize_cdr(data, TF_TYPES[0])
-    return message.transforms
-
-
-@cache
-def _ros1_types() -> Any:
-    store = get_typestore(Stores.ROS1_NOETIC)
-    store.register(get_types_from_msg("geometry_msgs/TransformStamped[] transforms", TF_TYPES[0]))
-    return store
+def decode_status(data: bytes, *, ros1: bool) -> Any:
+    """Return a diagnostic_msgs/DiagnosticStatus."""
+    store = standard_types()
+    return (store.deserialize_ros1 if ros1 else store.deserialize_cdr)(data, STATUS)
 
 
 def encode(message_type: str, *fields: Any) -> bytes:
     """Return the bytes of a message with these values, in the order of its flat layout."""
-    store = standard_types() if message_type == STATUS else _flat_types(message_type, ros1=False)
+    store = standard_types() if message_type == STATUS else _flat_types(message_type)
     return bytes(store.serialize_cdr(store.types[message_type](*fields), message_type))
