@@ -26,13 +26,15 @@ from support.bags import (
     twist,
     write_bag,
 )
-from tmpi_control.bags.analyze import BagAnalysis
+from tmpi_control.bags.evidence import read_evidence
 from tmpi_control.bags.recording import read_recording
+from tmpi_control.diagnosis.diagnosis import diagnose
+from tmpi_control.diagnosis.figures import figures_of
 from tmpi_control.errors import InputError
 
 
 def analyze(path, **topics):
-    return BagAnalysis(read_recording(Path(path), **topics)).figures
+    return figures_of(diagnose(read_evidence(Path(path), **topics), None), [])
 
 
 def assert_is_our_robot(figures, complete=True):
@@ -151,6 +153,16 @@ def test_unknown_types_and_garbled_messages_do_no_harm():
     figures = analyze(bag)
     assert_is_our_robot(figures, complete=False)
     assert figures["warnings"] == ["1 messages could not be decoded"]
+
+
+def test_a_damaged_chunk_ends_the_reading_and_keeps_those_before():
+    file = write_bag(Path("bag"), robot_messages(seconds=200)) / "bag.mcap"
+    with file.open("r+b") as stream:
+        stream.seek(file.stat().st_size * 3 // 4)
+        stream.write(b"\xff" * 2000)
+    recording = read_recording(file)
+    assert 2000 < len(recording.poses) == pytest.approx(len(recording.commands), abs=1)
+    assert "stopped early" in recording.missing[0]
 
 
 @pytest.fixture

@@ -63,3 +63,24 @@ def test_what_is_no_route_is_refused(tmpi):
     assert "s its localiser moves the robot" in tmpi("path", "moved", status=2)
     write_bag("standing", drive()[0][:60])
     assert "did not drive" in tmpi("path", "standing", status=2)
+
+
+def test_a_drive_that_is_only_in_tf_gives_the_same_route(tmpi):
+    def as_link(topic, time, message):
+        if topic == "/tf":
+            return topic, time, message
+        return "/tf", time, transform(EPOCH + time, "odom", "base_link", *pose_in(message))
+
+    messages = drive()[0]
+    write_bag("both", messages)
+    write_bag("tf", [as_link(*message) for message in messages])
+    routes = []
+    for name in ("both", "tf"):
+        tmpi("path", name, f"--out={name}.csv")
+        routes.append(read_path(Path(f"{name}.csv")).points)
+    assert routes[1] == pytest.approx(routes[0])
+
+
+def pose_in(message):
+    position, turn = message.pose.pose.position, message.pose.pose.orientation
+    return position.x, position.y, 2 * math.atan2(turn.z, turn.w)

@@ -3,6 +3,7 @@
 import math
 import random
 from dataclasses import fields, is_dataclass
+from pathlib import Path
 
 import numpy as np
 from rosbags import rosbag1
@@ -10,6 +11,7 @@ from rosbags.rosbag2 import StoragePlugin, Writer
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 EPOCH = 1_700_000_000
+PUBLIC = Path(__file__).parents[3] / "shared" / "bags"
 TURTLE_POSE = "x y theta linear_velocity angular_velocity"
 DRIVE = "steering_angle steering_angle_velocity speed acceleration jerk"
 DEFINITIONS = {

@@ -8,12 +8,11 @@ import numpy as np
 
 from tmpi_control.bags import wire
 from tmpi_control.bags.collectors import ImuReadings
+from tmpi_control.bags.frames import RobotFrames
 from tmpi_control.bags.namespaces import leaf, levels_above, of_robot
 from tmpi_control.bags.reading import RobotTopics
-from tmpi_control.bags.recording import Recording
 from tmpi_control.bags.transforms import is_base
 from tmpi_control.geometry import Floats
-from tmpi_control.transforms import TransformTree
 
 _GRAVITY = 9.81
 _GRAVITY_TOLERANCE = 0.25
@@ -36,15 +35,15 @@ def imu_candidates(robot: RobotTopics) -> list[ImuReadings]:
     return [ImuReadings(topic) for topic in topics]
 
 
-def gyro_of(imu: ImuReadings, recording: Recording, tree: TransformTree, base: str) -> Gyro | None:
+def gyro_of(imu: ImuReadings, frames: RobotFrames) -> Gyro | None:
     """Return the turn rates, or None if the IMU reports none."""
-    rows = imu.rows()
+    rows, tree = imu.rows(), frames.tree
     known = np.isfinite(rows[:, 2:5]).all(axis=1)
     if known.sum() < 2 or not rows[known, 2:5].any():
         return None
-    bases = [f for f in tree.ancestry(imu.frame) if is_base(f) or (f and f == base.lstrip("/"))]
+    bases = [f for f in tree.ancestry(imu.frame) if is_base(f) or (f and f == frames.base)]
     up = tree.lookup(bases[-1], imu.frame).matrix[2, :3] if bases else _against_gravity(rows[:, 5:])
-    rates = np.array([recording.times_of(rows[known, 0]), rows[known, 2:5] @ up])
+    rates = np.array([frames.recording.times_of(rows[known, 0]), rows[known, 2:5] @ up])
     return Gyro(imu.topic.name, rates.T)
 
 

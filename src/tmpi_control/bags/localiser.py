@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from tmpi_control.bags import wire
 from tmpi_control.bags.collectors import Poses
+from tmpi_control.bags.frames import RobotFrames
 from tmpi_control.bags.namespaces import levels_above, of_robot
 from tmpi_control.bags.reading import RobotTopics
 from tmpi_control.bags.recording import Recording
 from tmpi_control.bags.topics import pose_topics
-from tmpi_control.bags.transforms import is_base, map_above
-from tmpi_control.geometry import Floats, poses_placed_in
-from tmpi_control.transforms import TransformTree
+from tmpi_control.bags.transforms import is_base, is_map, map_above
+from tmpi_control.geometry import Floats
 
 # A bare PoseStamped may as well be a carrot or a dock, so its name must say that it is the robot.
 _NAMES_THE_ROBOT = re.compile(
@@ -31,22 +32,17 @@ class Localiser(NamedTuple):
     """Rows of time, x, y and yaw."""
 
 
-def robot_in(frame: str, recording: Recording, tree: TransformTree) -> Floats:
-    """Return the recording's poses as seen in a frame, through TF as it was at each."""
-    origins = tree.poses_at(frame, recording.frame, recording.received)
-    seen = recording.poses.copy(order="F")
-    seen[:, 1:] = poses_placed_in(origins, recording.poses[:, 1:])
-    return seen
-
-
-def localiser_in_tf(recording: Recording, tree: TransformTree) -> Localiser | None:
+def localiser_in_tf(frames: RobotFrames) -> Localiser | None:
     """Return the odometry as corrected in TF, or None if no correction ever changes."""
-    frame = map_above(tree, recording.frame)
-    origins = tree.poses_at(frame, recording.frame, tree.changes(frame, recording.frame))
+    tree, corrected = frames.tree, frames.odometry
+    above = tree.ancestry(frames.base)
+    if frames.has_other_odometry and corrected not in above:
+        corrected = next((below for below, frame in pairwise(above) if is_map(frame)), corrected)
+    frame = map_above(tree, corrected)
+    origins = tree.poses_at(frame, corrected, tree.changes(frame, corrected))
     if not (origins[1:] != origins[:1]).any():
         return None
-    source = f"TF from {frame} to {recording.frame.lstrip('/')}"
-    return Localiser(source, robot_in(frame, recording, tree))
+    return Localiser(f"TF from {frame} to {corrected}", frames.robot_in(frame))
 
 
 def localiser_candidates(robot: RobotTopics) -> list[Poses]:

@@ -14,14 +14,12 @@ from tmpi_control.bags import wire
 from tmpi_control.bags.batches import Batch, Topic
 from tmpi_control.bags.collectors import Collector, seen_from_above
 from tmpi_control.bags.decoding import UndecodableError, decode_path
-from tmpi_control.bags.localiser import robot_in
+from tmpi_control.bags.frames import RobotFrames
 from tmpi_control.bags.namespaces import leaf, levels_above, of_robot, robot_namespace
 from tmpi_control.bags.reading import RobotTopics
-from tmpi_control.bags.recording import Recording
 from tmpi_control.bags.topics import named_topic
 from tmpi_control.bags.transforms import is_base
 from tmpi_control.geometry import Floats, as_points, poses_placed_in
-from tmpi_control.transforms import TransformTree
 
 _NO_GLOBAL_PLAN = re.compile(
     r"local|traj|odom|trail|history|travel|driven|actual|truth|slam|optimal|predict|lookahead"
@@ -56,13 +54,13 @@ class Paths(Collector):
     def __init__(self, topic: Topic, *, may_be_trail: bool) -> None:
         super().__init__(topic)
         self.paths: list[tuple[str, Plan]] = []
-        self._may_be_trail = may_be_trail
+        self.may_be_trail = may_be_trail
         self._growths = 0
 
     @property
     def keeps_growing(self) -> bool:
         """Whether it was given up as a trail, whose size is the square of its duration."""
-        return self._may_be_trail and self._growths >= _GROWTHS_OF_A_TRAIL
+        return self.may_be_trail and self._growths >= _GROWTHS_OF_A_TRAIL
 
     def take(self, batch: Batch) -> int:
         """Add the paths that are new."""
@@ -80,7 +78,12 @@ class Paths(Collector):
             raise UndecodableError
         if self.paths:
             last_frame, (_, last) = self.paths[-1]
-            if frame == last_frame and last.tobytes() == plan.poses.tobytes():
+            # In the robot's own frame, the same numbers are another plan.
+            if (
+                frame == last_frame
+                and not is_base(frame)
+                and last.tobytes() == plan.poses.tobytes()
+            ):
                 return
             grows = 0 < len(last) < len(plan.poses)
             grows = grows and np.hypot(*(plan.poses[0, :2] - last[0, :2])) < _NEAR_M
@@ -111,24 +114,20 @@ def plan_candidates(robot: RobotTopics, named: str) -> list[list[Paths]]:
     ]
 
 
-def plans_of(topic: Paths, recording: Recording, tree: TransformTree) -> Plans:
+def plans_of(topic: Paths, frames: RobotFrames) -> Plans:
     """Return the plans in the frame that most of them have, or raise TransformError.
 
     One in another frame, or in a frame that rides on the robot, is placed as it was on arrival.
     """
-    odometry_frame = recording.frame.lstrip("/")
-    paths = sorted(topic.paths, key=lambda path: path[1].time)
-    frames = Counter(frame or odometry_frame for frame, plan in paths if len(plan.poses))
-    fixed = [
-        frame for frame, _ in frames.most_common() if not any(map(is_base, tree.ancestry(frame)))
-    ]
-    # Poses without a header, such as turtlesim's, are taken to be in the plans' frame.
-    target = fixed[0] if fixed else odometry_frame
-    robot = robot_in(target, recording, tree) if odometry_frame else recording.poses
-    times = recording.times_of(np.array([plan.time for _, plan in paths])).tolist()
+    tree, paths = frames.tree, sorted(topic.paths, key=lambda path: path[1].time)
+    counts = Counter(frame or frames.odometry for frame, plan in paths if len(plan.poses))
+    fixed = (name for name, _ in counts.most_common() if not any(map(is_base, tree.ancestry(name))))
+    target = next(fixed, frames.odometry)
+    robot = frames.robot_in(target)
+    times = frames.recording.times_of(np.array([plan.time for _, plan in paths])).tolist()
     plans = []
     for time, (frame, (received, poses)) in zip(times, paths, strict=True):
-        source = frame or odometry_frame or target
+        source = frame or frames.odometry or target
         if source == target or not len(poses):
             plans.append(Plan(time, poses))
         else:
@@ -146,4 +145,5 @@ def is_trail(plans: Plans) -> bool:
     numbers = np.searchsorted(plans.robot[:, 0], [path.time for path in paths])
     robot = as_points(plans.robot[np.minimum(numbers, len(plans.robot) - 1), 1:])
     at_end = np.abs(robot - ends) <= np.minimum(np.abs(robot - starts), _NEAR_M)
+    # A plan to a goal ends at the robot only on arrival, and its end stays put.
     return bool(at_end.mean() > 0.8 and (np.diff(ends) != 0).mean() > 0.2)
