@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from array import array
 from contextlib import suppress
 
 import numpy as np
@@ -33,12 +34,22 @@ class Collector(ABC):
         return [sentence] if self.undecodable else []
 
 
-def in_order(pieces: list[Floats]) -> Floats:
-    """Join rows that begin with their time of receipt. The list then holds only the result."""
-    pieces[:] = [np.concatenate(pieces)] if len(pieces) > 1 else pieces
-    if (np.diff(pieces[0][:, 0]) < 0).any():
-        pieces[0] = pieces[0][np.argsort(pieces[0][:, 0], kind="stable")]
-    return pieces[0]
+class Rows:
+    """Rows of time of receipt, stamp and `width` values, in one buffer that grows in place."""
+
+    def __init__(self, width: int) -> None:
+        self._width, self._numbers = 2 + width, array("d")
+
+    def add(self, received: Floats, stamps: Floats, values: Floats) -> None:
+        """Append a row for each message."""
+        self._numbers.frombytes(np.column_stack([received, stamps, values]).tobytes())
+
+    def in_order(self) -> Floats:
+        """Return all rows in the order of receipt."""
+        rows = np.frombuffer(self._numbers).reshape(-1, self._width)
+        if (np.diff(rows[:, 0]) < 0).any():
+            rows[:] = rows[np.argsort(rows[:, 0], kind="stable")]
+        return rows
 
 
 class Table(Collector):
@@ -48,7 +59,7 @@ class Table(Collector):
 
     def __init__(self, topic: Topic) -> None:
         super().__init__(topic)
-        self._pieces: list[Floats] = [np.empty((0, 2 + self.width))]
+        self._rows = Rows(self.width)
         self.frame = self.child_frame = ""
         """Those of the first message that names them."""
 
@@ -59,7 +70,7 @@ class Table(Collector):
             self.frame = self.frame or fields.texts.get("frame", "")
             self.child_frame = self.child_frame or fields.texts.get("child_frame", "")
             values = self._values(fields, alike)
-            self._pieces.append(np.column_stack([alike.received, alike.stamps(fields), values]))
+            self._rows.add(alike.received, alike.stamps(fields), values)
             decoded += len(values)
         return decoded
 
@@ -68,7 +79,7 @@ class Table(Collector):
 
     def rows(self) -> Floats:
         """Return the rows in the order of receipt."""
-        return in_order(self._pieces)
+        return self._rows.in_order()
 
 
 def seen_from_above(poses: Floats) -> Floats:

@@ -21,6 +21,7 @@ class RobotFrames:
         """Take as `base` the frame whose poses were recorded, if the messages name it."""
         self.recording, self.tree = recording, tree
         self.odometry, self.base = recording.frame.lstrip("/"), base.lstrip("/")
+        self._placed: dict[str, Floats] = {}
         self.has_other_odometry = bool(self.odometry and self.base) and self._tf_differs()
         """Whether TF has other poses, such as an EKF's, which are those a localiser corrects."""
         if self.odometry and self.base and len(tree.ancestry(self.base)) == 1:
@@ -48,10 +49,13 @@ class RobotFrames:
 
     def robot_in(self, frame: str) -> Floats:
         """Return rows of time, x, y and yaw in a frame, through TF as it was at each pose."""
+        if frame in self._placed:
+            return self._placed[frame]
         poses, received = self.recording.poses.copy(order="F"), self.recording.received
         if self.has_other_odometry and frame in self.tree.ancestry(self.base):
             poses[:, 1:] = self.tree.poses_at(frame, self.base, received)
         elif self.odometry:  # Poses without a header, such as turtlesim's, fit any frame.
             origins = self.tree.poses_at(frame, self.odometry, received)
             poses[:, 1:] = poses_placed_in(origins, poses[:, 1:])
+        self._placed[frame] = poses
         return poses

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
-
-import numpy as np
 
 from tmpi_control.bags import wire
 from tmpi_control.bags.batches import Batch, Topic
-from tmpi_control.bags.collectors import Collector, in_order
+from tmpi_control.bags.collectors import Collector, Rows
 from tmpi_control.bags.decoding import Cursor, Fields, sort_out
 from tmpi_control.geometry import Floats
 from tmpi_control.transforms import TransformTree
@@ -42,7 +41,7 @@ class Links(Collector):
 
     def __init__(self, topic: Topic) -> None:
         super().__init__(topic)
-        self._pieces: dict[tuple[str, str], list[Floats]] = {}
+        self._rows: dict[tuple[str, str], Rows] = defaultdict(lambda: Rows(7))
         self._on_a_base: set[str] = set()
 
     def take(self, batch: Batch) -> int:
@@ -52,23 +51,23 @@ class Links(Collector):
             decoded += len(alike.rows)
             for link in links:
                 parent, child = (link.texts[name].lstrip("/") for name in ("frame", "child_frame"))
-                values = alike.numbers(link, wire.POSE_FIELDS)
-                rows = np.column_stack([alike.received, alike.stamps(link), values])
+                columns = alike.received, alike.stamps(link), alike.numbers(link, wire.POSE_FIELDS)
+                kept = slice(None)
                 is_mounted = is_base(parent) or parent in self._on_a_base
                 if is_mounted and not ("odom" in child or is_map(child)):
                     self._on_a_base.add(child)
-                    self._pieces[parent, child] = [rows[-1:].copy()]
-                else:
-                    self._pieces.setdefault((parent, child), []).append(rows)
+                    self._rows.pop((parent, child), None)
+                    kept = slice(-1, None)
+                self._rows[parent, child].add(*(column[kept] for column in columns))
         return decoded
 
     def rows(self, parent: str, child: str) -> Floats:
         """Return rows of time of receipt, stamp, translation and quaternion."""
-        return in_order(self._pieces[parent, child])
+        return self._rows[parent, child].in_order()
 
     def frames(self) -> list[tuple[str, str]]:
         """Return the parent and the child of each link, the one last heard of last."""
-        return sorted(self._pieces, key=lambda link: self.rows(*link)[-1, 0])
+        return sorted(self._rows, key=lambda link: self.rows(*link)[-1, 0])
 
 
 def tree_of(topics: Iterable[Links]) -> TransformTree:
