@@ -13,9 +13,10 @@ from tmpi_control.geometry import Floats, yaw_of
 from tmpi_control.paths.path import MOST_POINTS
 from tmpi_control.paths.reading.columns import QUATERNION
 from tmpi_control.paths.reading.content import Content
-from tmpi_control.paths.reading.headerless import third_is_yaw
-from tmpi_control.paths.reading.layout import Layout, find_layout
+from tmpi_control.paths.reading.header import find_layout
+from tmpi_control.paths.reading.layout import Layout
 from tmpi_control.paths.reading.rows import Batch, batches
+from tmpi_control.paths.reading.third_column import third_is_yaw
 from tmpi_control.paths.reading.totals import refuse_labelled_totals
 from tmpi_control.paths.reading.widths import RowWidths
 

@@ -10,6 +10,7 @@ from tmpi_control.paths.reading.columns import POINTER
 from tmpi_control.paths.reading.layout import Layout
 from tmpi_control.paths.reading.rows import Batch
 
+_SEMICOLONS = "with decimal commas, separate the columns by semicolons"
 _WHOLE = r"(?<![^,])[-+\N{MINUS SIGN}]?\d+"
 _SPLIT_NUMBER = re.compile(_WHOLE + r",(\d+(?:[eE][-+]?\d+)?|\d{3}\.\d+) *(?![^,])")
 _SPLIT_WITHOUT_PADDING = re.compile(_WHOLE + r",(?!0 *(?:,|$))\d")
@@ -36,10 +37,8 @@ class RowWidths:
             line, row = next(
                 (line, row) for row, line in zip(*batch, strict=True) if len(row) != self._expected
             )
-            raise InputError(
-                f"{self._describe(line, row)}; with decimal commas, separate the columns by "
-                f"semicolons, or else {POINTER}"
-            )
+            advice = f"{_SEMICOLONS}, or else " * (self._layout.separator == "," and len(row) > 2)
+            raise InputError(f"{self._describe(line, row)}; {advice}{POINTER}")
         if max(widths) > self._expected:
             for row, line in zip(*batch, strict=True):
                 if len(row) > self._expected:
@@ -77,10 +76,7 @@ class RowWidths:
         """Return what to say of the rows, or raise InputError if their values may be split."""
         is_ragged = len(self._widths) > 1
         if self._split and (is_ragged or not (self._has_further_columns or self._is_chosen)):
-            raise InputError(
-                f"{self._split}; with decimal commas, separate the columns by semicolons, "
-                "or else name every column in a header"
-            )
+            raise InputError(f"{self._split}; {_SEMICOLONS}, or else name every column in a header")
         if self._shifted and is_ragged:
             raise InputError(f"{self._shifted}; quote a name that has the separator in it")
         widest, last = max(self._widths, default=0), max(self._layout.columns.values())
