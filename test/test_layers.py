@@ -16,6 +16,7 @@ LAYERS = [
     "runs",
     "analysis",
     "bags",
+    "diagnosis",
     "report",
     "launching",
     "nodes",

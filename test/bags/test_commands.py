@@ -65,7 +65,7 @@ def test_errors_against_a_line_and_a_path(tmpi):
         assert (errors["rms_cross_track_m"], errors["max_heading_rad"]) == (0.25, 0)
     output = tmpi("bag", "analyze", "bag", "--path=path.csv", "--out=seen")
     assert "cannot tell how the robot answers commands: there is too little steering" in output
-    assert Path("seen/report.html").read_text().count("<img") == 4
+    assert Path("seen/report.html").read_text().count("<img") == 6
 
 
 def test_a_policy_from_a_bag_starts_a_robot_and_follows_a_path(tmpi):

@@ -27,6 +27,20 @@ _TRAITS = {
     "wheels.friction": ("wheel_friction_m_s", "wheel speed lost to friction", "m/s"),
     "slip": ("slip_s", "side slip", "s"),
 }
+_WORDS = {
+    "turn.dead_time": ("dead time", "s"),
+    "turn.lag": ("lag", "s"),
+    "turn.gain": ("turn gain", ""),
+    "turn.bias": ("pull to the left", "rad/m"),
+    "drive.dead_time": ("dead time of driving", "s"),
+    "drive.lag": ("lag of driving", "s"),
+    "drive.gain": ("speed gain", ""),
+    "drive.bias": ("creep while turning", "m/rad"),
+    **{name: (words, unit) for name, (_, words, unit) in _TRAITS.items()},
+    "wheels.half_track": ("half the track", "m"),
+    "overhang": ("reported point ahead of the axle", "m"),
+    "tail": ("mass behind the axle", "m"),
+}
 
 
 def response_figures(estimate: Estimate, speed: float) -> dict[str, Any]:
@@ -57,20 +71,37 @@ def fit_figures(estimate: Estimate, speed: float) -> dict[str, Any]:
     return {**response_figures(estimate, speed), "fit_quality": round(estimate.quality, 3)}
 
 
-def describe_response(figures: dict[str, Any]) -> str:
-    """Return `response_figures` as sentences."""
+def model_table(figures: dict[str, Any]) -> list[tuple[str, ...]]:
+    """Return the terms of `response_figures` as a table with a header."""
+    rows = [
+        (words, with_uncertainty(figures["terms"][name], unit), name)
+        for name, (words, unit) in _WORDS.items()
+        if name in figures["terms"]
+    ]
+    return [("trait", "value", "term"), *rows]
+
+
+def with_uncertainty(term: dict[str, float], unit: str) -> str:
+    """Return a value and its uncertainty as text."""
+    value, uncertainty = term["value"], max(term["uncertainty"], 0.001)
+    decimals = 3 if uncertainty < 0.02 else 2
+    return (
+        f"{round(value, decimals) + 0.0:.{decimals}f} ± {uncertainty:.{decimals}f} {unit}".strip()
+    )
+
+
+def describe_response(figures: dict[str, Any], *, by_angle: bool = False) -> str:
+    """Return `response_figures` as sentences; `by_angle` if the commands were steering angles."""
     sentence = (
         "The robot has a delay of {delay_s:.2f} s ({dead_time_s:.2f} s dead time, "
         "{lag_s:.2f} s lag), a turn gain of {turn_gain:.2f} and a bias of "
         "{turn_bias_rad_s:+.3f} rad/s."
     ).format(**figures)
-    traits = [
-        "{} {value:.3g} ± {uncertainty:.1g} {}".format(words, unit, **figures["terms"][name])
-        for name, (_, words, unit) in _TRAITS.items()
-        if name in figures["terms"]
-    ]
-    if traits:
-        sentence += f" It also showed: {', '.join(traits)}."
+    if by_angle:
+        wheelbase = abs(figures["speed_gain"] / figures["turn_gain"])
+        sentence += f" It steers as a wheelbase of {wheelbase:.2f} m would."
+    if terms := model_table(figures)[1:]:
+        sentence += f" Its model: {', '.join(f'{words} {value}' for words, value, _ in terms)}."
     if figures["turn_gain"] < 0:
         sentence += " It turns the wrong way."
     if "fit_quality" in figures:

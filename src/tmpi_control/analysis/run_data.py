@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from tmpi_control.analysis.distance import driven
 from tmpi_control.analysis.evaluation import Evaluation, describe_evaluation, evaluate
 from tmpi_control.analysis.figures import describe_response, error_figures, response_figures
 from tmpi_control.control.outcome import Result
@@ -62,14 +63,14 @@ class RunData:
         time, errors = self.tracking["time"], self.tracking["cross_track"]
         figures: dict[str, Any] = {"controller": self.settings.controller, "steps": len(time)}
         if len(time):
-            driven = np.hypot(np.diff(self.tracking["x"]), np.diff(self.tracking["y"]))
+            ways = driven(np.column_stack([self.tracking["x"], self.tracking["y"]]))
             figures |= {
-                "distance_m": round(float(driven.sum()), 3),
+                "distance_m": round(float(ways.sum()), 3),
                 "duration_s": round(np.ptp(time), 2),
             }
             figures["remaining_m"] = round(max(float(self.tracking["remaining"][-1]), 0.0), 3)
             # Weighed by distance, so that neither standing nor creeping flatters the error.
-            weights = np.convolve(np.append(driven, 0.0), (0.5, 0.5))[:-1] + 1e-12
+            weights = np.convolve(np.append(ways, 0.0), (0.5, 0.5))[:-1] + 1e-12
             figures |= error_figures(errors, "cross_track", "m", weights)
             figures["laps"] = [
                 {

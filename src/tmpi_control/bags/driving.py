@@ -12,7 +12,7 @@ from tmpi_control.safety.obedience import WINDOW_S, Obedience
 from tmpi_control.vehicle.drives import Drive
 from tmpi_control.vehicle.estimate import Estimate
 from tmpi_control.vehicle.fit import CannotTellError
-from tmpi_control.vehicle.pool import fit_the_obedient
+from tmpi_control.vehicle.pool import dullest_first, fit_the_obedient
 
 _STEP_S = 0.1
 _PIECE_STEPS = 100
@@ -21,9 +21,11 @@ _LEAST_QUALITY = 0.8
 _LEAD_IN_S = 4.0
 _MAX_DELAY_S = 1.0
 _FEWEST_STEPS = 10
-_LEAST_STEERING = 1.0
+_LEAST_STEERING = 0.25
 """Rad/s of change in the commanded turn rate, summed."""
 _LEAST_TURN_RANGE = 0.1
+_MOST_DOUBT = 0.1
+"""Of the dead time in seconds, and of the turn gain as a share of it."""
 
 
 def _steering(drive: Drive) -> float:
@@ -31,21 +33,30 @@ def _steering(drive: Drive) -> float:
 
 
 def fit_recordings(recordings: Sequence[Recording]) -> tuple[Estimate, list[Drive]]:
-    """Return the robot's model and the drives that show it, the most steered last.
+    """Return the robot's model and the drives that show it, the most varied last.
 
     Raises CannotTellError unless one model explains enough steering.
     """
     if not any(len(recording.commands) for recording in recordings):
         raise CannotTellError("there are no velocity commands")
-    pieces = sorted((piece for r in recordings for piece in _pieces(r)), key=_steering)
+    pieces = [piece for r in recordings for piece in _pieces(r)]
     if not _is_enough(pieces):
         raise CannotTellError("there is too little steering")
-    drives = [drive for piece in pieces[-_MOST_PIECES:] for drive in _obedient_parts(piece)]
+    best = dullest_first(pieces)[-_MOST_PIECES:]
+    drives = [drive for number in best for drive in _obedient_parts(pieces[number])]
     if _is_enough(drives):
         estimate, drives = fit_the_obedient(drives)
         if _is_enough(drives) and estimate.quality >= _LEAST_QUALITY:
-            return estimate, drives
+            if _is_sure(estimate):
+                return estimate, drives
+            raise CannotTellError("there is too little steering")
     raise CannotTellError("the motion too seldom follows the commands")
+
+
+def _is_sure(estimate: Estimate) -> bool:
+    doubt = estimate.uncertainty
+    of_gain = doubt["turn.gain"] / abs(estimate.model.turn.gain)
+    return max(doubt["turn.dead_time"], of_gain) < _MOST_DOUBT
 
 
 def _is_enough(drives: Sequence[Drive]) -> bool:

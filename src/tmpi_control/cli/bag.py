@@ -5,17 +5,23 @@ from __future__ import annotations
 from importlib import import_module
 from math import isfinite
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from pkgutil import resolve_name
+from typing import Any
 
 import click
 
-from tmpi_control.cli.options import Function, SettingsCommand, given, json_option, show
+from tmpi_control.cli.options import (
+    Function,
+    SettingsCommand,
+    given,
+    json_option,
+    path_columns_option,
+    show,
+)
 from tmpi_control.errors import InputError, needs_extra
 from tmpi_control.settings import SETTINGS, resolve
 
-if TYPE_CHECKING:
-    from tmpi_control.bags.recording import Recording
-
+_RECORDING = "recording:read_recording"
 _FILE = click.Path(path_type=Path)
 _PLANNED_FOR = [SETTINGS[name] for name in ("config", "speed", "max_turn_rate", "correction_time")]
 
@@ -44,25 +50,25 @@ _line_option = click.option(
 _path_option = click.option("--path", type=_FILE, help="Reference path: a CSV file of x and y.")
 
 
-def _read(bag: Path, odom_topic: str, cmd_topic: str, *, plots: bool = False) -> Recording:
-    """Read the bag in another process, while this one loads scipy and matplotlib."""
+def _read(reader: str, user: str, bag: Path, **topics: str) -> Any:
+    """Call a reader in another process, while this one loads the module that will use it."""
     from concurrent.futures import ProcessPoolExecutor
 
     with needs_extra("bags"):
-        from tmpi_control.bags.recording import read_recording
-    with ProcessPoolExecutor(max_workers=1) as reader:
-        recording = reader.submit(read_recording, bag, odom_topic, cmd_topic)
-        import_module("tmpi_control.report.bags" if plots else "tmpi_control.bags.analyze")
-        return recording.result()
+        read = resolve_name(f"tmpi_control.bags.{reader}")
+    with ProcessPoolExecutor(max_workers=1) as pool:
+        content = pool.submit(read, bag, **topics)
+        import_module(f"tmpi_control.{user}")
+        return content.result()
 
 
-def _reference(line: tuple[float, float, float] | None, path: Path | None) -> Any:
+def _reference(line: tuple[float, float, float] | None, path: Path | None, columns: str) -> Any:
     from tmpi_control.geometry import Line
     from tmpi_control.paths.files import read_path
 
     if line and (path or not isfinite(sum(line))):
         raise InputError("give --line as three finite numbers, or --path, but not both")
-    return Line(*line) if line else read_path(path) if path else None
+    return Line(*line) if line else read_path(path, columns=columns) if path else None
 
 
 @click.group()
@@ -74,28 +80,42 @@ def bag() -> None:
 @click.argument("bag", type=_FILE)
 @_line_option
 @_path_option
+@path_columns_option
+@click.option("--plan-topic", default="", help="Topic of the plan. [default: the likeliest]")
 @_bag_options
 def analyze(
-    bag: Path, line: Any, path: Path | None, out: str, as_json: bool, **topics: str
+    bag: Path,
+    line: Any,
+    path: Path | None,
+    path_columns: str,
+    out: str,
+    as_json: bool,
+    **topics: str,
 ) -> None:
-    """Print and plot a bag's track, timing and the robot's response.
+    """Say what is wrong with a recorded robot, and what to set.
 
-    With --json, the plots are made only if --out is given.
+    With --json, the report is made only if --out is given.
     """
-    reference = _reference(line, path)
-    recording = _read(bag, plots=bool(out or not as_json), **topics)
-    from tmpi_control.bags.analyze import BagAnalysis
+    reference, reports = _reference(line, path, path_columns), bool(out or not as_json)
+    user = "report.diagnosis" if reports else "diagnosis.figures"
+    evidence = _read("evidence:read_evidence", user, bag, **topics)
+    from tmpi_control.diagnosis.describe import describe_config, describe_facts, describe_findings
+    from tmpi_control.diagnosis.diagnosis import diagnose
+    from tmpi_control.diagnosis.figures import figures_of
+    from tmpi_control.diagnosis.findings import findings_of
 
-    analysis = BagAnalysis(recording, reference)
-    lines = analysis.summary()
-    if out or not as_json:
-        from tmpi_control.report.bags import write_bag_report
+    diagnosis = diagnose(evidence, reference)
+    findings = findings_of(diagnosis)
+    figures = figures_of(diagnosis, findings)
+    lines = [*describe_findings(figures), *describe_config(figures), "", *describe_facts(figures)]
+    if reports:
+        from tmpi_control.report.diagnosis import write_diagnosis
         from tmpi_control.runs.folder import new_folder
 
         page = new_folder(out, "bag") / "report.html"
-        write_bag_report(analysis, page)
+        write_diagnosis(diagnosis, findings, figures, page)
         lines.append(f"Report: {page}")
-    show(analysis.figures, lines, as_json=as_json)
+    show(figures, lines, as_json=as_json)
 
 
 @bag.command(cls=SettingsCommand, settings=_PLANNED_FOR, job="robot")
@@ -106,7 +126,10 @@ def learn(
 ) -> None:
     """Make a policy from recorded driving, with no robot."""
     settings = resolve("robot", **given(options), algorithm="tmpi_pooled")
-    recordings = [_read(path, odom_topic, cmd_topic) for path in bags]
+    recordings = [
+        _read(_RECORDING, "bags.learn", path, odom_topic=odom_topic, cmd_topic=cmd_topic)
+        for path in bags
+    ]
     from tmpi_control.analysis.figures import describe_response, fit_figures
     from tmpi_control.bags.learn import learn_from_recordings
     from tmpi_control.runs.folder import new_folder
@@ -144,9 +167,17 @@ def learn(
 @click.option("--policy", required=True, type=_FILE, help="Policy file or run folder.")
 @_line_option
 @_path_option
+@path_columns_option
 @_bag_options
 def replay(
-    bag: Path, policy: Path, line: Any, path: Path | None, out: str, as_json: bool, **topics: str
+    bag: Path,
+    policy: Path,
+    line: Any,
+    path: Path | None,
+    path_columns: str,
+    out: str,
+    as_json: bool,
+    **topics: str,
 ) -> None:
     """Feed a bag's odometry through the control loop, and compare the commands.
 
@@ -157,14 +188,16 @@ def replay(
     """
     from tmpi_control.runs.policy_file import load_policy
 
-    loaded, reference = load_policy(policy), _reference(line, path)
-    recording = _read(bag, plots=bool(out or not as_json), **topics)
+    loaded, reference = load_policy(policy), _reference(line, path, path_columns)
+    recording = _read(
+        _RECORDING, "report.replay" if out or not as_json else "bags.replay", bag, **topics
+    )
     from tmpi_control.bags.replay import COLUMNS, Replay
 
     result = Replay(recording, loaded, reference)
     lines = result.summary()
     if out or not as_json:
-        from tmpi_control.report.bags import write_replay_report
+        from tmpi_control.report.replay import write_replay_report
         from tmpi_control.runs.files import csv_text, replace_file
         from tmpi_control.runs.folder import new_folder
 

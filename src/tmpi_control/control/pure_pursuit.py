@@ -9,6 +9,12 @@ from tmpi_control.geometry import Command, Pose, clamp, relative_to
 from tmpi_control.paths.route import BEHIND
 
 
+def curvature_towards(pose: Pose, aim: complex) -> float:
+    """Return that of the arc from a pose through a point."""
+    ahead, left, _ = relative_to(pose, Pose(aim.real, aim.imag, 0.0))
+    return 2 * left / max(ahead**2 + left**2, 1e-6)
+
+
 @dataclass(frozen=True)
 class PurePursuit:
     """Steers along the arc that meets the path one lookahead away."""
@@ -23,8 +29,7 @@ class PurePursuit:
         if self.predicts:
             pose = situation.ahead.after(model.turn.lag).pose
         aim = reference.plan.stretch.point_at_range(pose, reference.along - BEHIND, self.lookahead)
-        ahead, left, _ = relative_to(pose, Pose(aim.real, aim.imag, 0.0))
-        turn_rate = speed * 2 * left / max(ahead**2 + left**2, 1e-6)
+        turn_rate = speed * curvature_towards(pose, aim)
         if self.predicts:
             turn_rate = model.turning_for(speed, model.drive.gain * turn_rate)
         return Command(speed, clamp(turn_rate, situation.limits.turn.top))

@@ -12,11 +12,15 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from numpy.typing import ArrayLike
 
+from tmpi_control.geometry import Floats
+
 # The Okabe-Ito palette, which stays distinct under colour blindness.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9")
 BLUE, ORANGE, GREEN, RED = COLOURS[:4]
 GREY, INK = "#9aa5b1", "#1f2933"
 _MOST_POINTS = 4000
+_BINS = 600
+_BAND = " The line is the mean, and the band all that occurred."
 _STYLE: Any = {
     "font.size": 10,
     "font.sans-serif": ["DejaVu Sans", "Helvetica", "Arial"],
@@ -56,6 +60,20 @@ class Chart:
             "_", "\N{ZERO WIDTH SPACE}_", label.startswith("_")
         )
         return self.axes.plot(x[::every], y[::every], label=text or None, **style)[0].get_color()
+
+    def series(self, times: Floats, values: Floats, label: str = "", **style: Any) -> None:
+        """Draw values over time. Of very many, draw each bin's mean within its whole range."""
+        style = {"linewidth": 1.1, **style}
+        if len(values) <= _MOST_POINTS:
+            self.line(times, values, label, **style)
+            return
+        starts = np.arange(0, len(values), len(values) // _BINS + 1)
+        counts = np.add.reduceat(np.isfinite(values), starts)
+        means = np.add.reduceat(np.nan_to_num(values), starts) / np.where(counts, counts, np.nan)
+        colour = self.line(times[starts], means, label, **style)
+        low, high = (extreme.reduceat(values, starts) for extreme in (np.fmin, np.fmax))
+        self.axes.fill_between(times[starts], low, high, color=colour, alpha=0.3, linewidth=0.5)
+        self.caption = self.caption.removesuffix(_BAND) + _BAND
 
     def colour_bar(self, coloured: Any, label: str) -> None:
         """Add the scale of something that was drawn in colours."""

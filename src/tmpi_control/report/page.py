@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
@@ -23,6 +23,9 @@ class Section(NamedTuple):
     table: Table = ()
     note: str = ""
     folded: bool = False
+    lines: Sequence[str] = ()
+    paragraphs: Mapping[str, str] | None = None
+    """Text under labels, beside the charts."""
 
 
 def write_page(file: Path, title: str, summary: Sequence[str], sections: Sequence[Section]) -> None:

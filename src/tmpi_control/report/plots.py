@@ -147,11 +147,11 @@ def step_response(model: VehicleModel, speed: float, turn_rate: float) -> Chart:
     return chart
 
 
-def track(x: Floats, y: Floats, reference: Floats | None = None) -> Chart:
+def track(
+    x: Floats, y: Floats, reference: Floats | None = None, frame: str = "the odometry frame"
+) -> Chart:
     """Chart where the robot drove."""
-    chart = Chart(
-        "The track in the odometry frame; the dot is its start.", "x (m)", "y (m)", equal=True
-    )
+    chart = Chart(f"The track in {frame}; the dot is its start.", "x (m)", "y (m)", equal=True)
     if reference is not None:
         chart.line(reference[:, 0], reference[:, 1], "reference", color=GREY, linewidth=4)
     chart.line(x, y, "robot", color=BLUE, linewidth=1.2)
@@ -164,5 +164,5 @@ def over_time(caption: str, unit: str, series: Mapping[str, tuple[Floats, Floats
     chart = Chart(caption, "time (s)", unit)
     start = min((times[0] for times, _ in series.values() if len(times)), default=0.0)
     for name, (times, values) in series.items():
-        chart.line(times - start, values, name, linewidth=1.1)
+        chart.series(times - start, values, name)
     return chart

@@ -54,15 +54,20 @@ def fit_the_obedient(drives: Sequence[Drive]) -> tuple[Estimate, list[Drive]]:
     return estimate, list(drives)
 
 
+def dullest_first(drives: Sequence[Drive]) -> list[int]:
+    """Return the drives' numbers, by how much their commands change."""
+    changes = np.array([drive.changes for drive in drives])
+    interest = (changes / (changes.max(axis=0) + 1e-9)).sum(axis=1)
+    return list(np.argsort(interest, kind="stable"))
+
+
 def thinned(drives: Sequence[Drive]) -> list[Drive]:
     """Return a pool within its size. The dullest drives go first, and of equals the oldest."""
     excess = steps_in(drives) - POOL_STEPS
     older = drives[:-_NEWEST_KEPT]
     if excess <= 0 or not older:
         return list(drives)
-    changes = np.array([drive.changes for drive in older])
-    interest = (changes / (changes.max(axis=0) + 1e-9)).sum(axis=1)
-    dullest = np.argsort(interest, kind="stable")
+    dullest = dullest_first(older)
     freed = np.cumsum([older[number].steps for number in dullest])
-    dropped = set(dullest[: np.searchsorted(freed, excess, side="right")].tolist())
+    dropped = set(dullest[: np.searchsorted(freed, excess, side="right")])
     return [drive for number, drive in enumerate(drives) if number not in dropped]

@@ -119,24 +119,19 @@ class Regression:
             misfits.append(residuals @ residuals - pull @ covariance @ pull)
         return np.array(misfits)
 
-    def uncertainty(
-        self,
-    ) -> Values:
+    def uncertainty(self) -> Values:
         """Return the standard deviation of each term that is not held."""
-        values = self.values
-        names = self._moving(values)
-        deviations = {
-            name: self._leeway(values, name) / 2 for name in values.keys() - {*names, *self.held}
-        }
-        for name, variance in zip(
-            names, self._covariance(values, names)[1].diagonal(), strict=True
-        ):
-            term = TERMS[name]
-            deviation = float(np.sqrt(variance)) * term.scale
-            deviations[name] = (
-                deviation * min(values[name], 1e3) ** 2 if term.is_limit else deviation
-            )
-        return deviations
+        free = [name for name in self.values if name not in self.held]
+        return {name: self.deviation(self.values, name) for name in free}
+
+    def deviation(self, values: Values, name: str) -> float:
+        """Return the standard deviation of one term, among these."""
+        names, term = self._moving(values), TERMS[name]
+        if name not in names:
+            return self._leeway(values, name) / 2
+        variance = self._covariance(values, names)[1].diagonal()[names.index(name)]
+        deviation = float(np.sqrt(variance)) * term.scale
+        return deviation * min(values[name], 1e3) ** 2 if term.is_limit else deviation
 
     def _leeway(self, values: Values, name: str) -> float:
         """Return how much lower a stepwise term could be without the driving showing it."""

@@ -10,6 +10,8 @@ from tmpi_control.vehicle.regression import SIGNIFICANT, Regression
 from tmpi_control.vehicle.terms import ALWAYS_TAKEN, HALF_TRACK, TERMS, Values, trials_of, without
 
 _MOST_PASSES = 4
+_VAGUE_GAIN = 0.2
+"""At one speed a friction can be traded for any gain, and is not taken."""
 _LATE_LIMIT_PRICE = 1.5
 
 
@@ -75,7 +77,9 @@ def _with_term(regression: Regression, name: str) -> Regression:
     price, freed = _price(regression, name), regression.freeing(name)
     if gain > price:
         trial = freed.polished(trial)
-        if regression.misfit(trial) < regression.misfit(regression.values) - price:
+        if regression.misfit(trial) < regression.misfit(regression.values) - price and not (
+            name.endswith("friction") and freed.deviation(trial, "drive.gain") > _VAGUE_GAIN
+        ):
             return freed.at(trial)
     return regression
 

@@ -133,6 +133,9 @@ def trials_of(name: str, values: Values, motion: PooledMotion) -> Iterator[Value
         for half_track in [known * 0.85, known, known * 1.15] if known else _HALF_TRACKS:
             sides = Wheels(half_track=half_track).split(motion.speeds, motion.turn_rates)
             yield from _tried(name, values | {HALF_TRACK: half_track}, np.concatenate(sides))
+            # Driven at its very top speed, a robot turns by one wheel: just as at half the gain.
+            if name == "wheels.top" and (fastest := float(np.abs(motion.speeds).max())):
+                yield values | {HALF_TRACK: half_track, name: fastest}
     else:
         commands = motion.speeds if name.startswith("drive") else motion.turn_rates
         for company in _companies(name, values):

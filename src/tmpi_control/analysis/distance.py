@@ -1,0 +1,39 @@
+"""How far a robot drove, when its reported position is noisy."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from tmpi_control.geometry import Floats, as_points
+from tmpi_control.paths.path import spaced_out
+
+_CLEAR_SIGMAS = 10.0
+_LEAST_NOISE = 1e-6
+_THIRD_DIFFERENCE_GAIN = 20**0.5
+_MEDIAN_SIGMAS_IN_THE_PLANE, _MEDIAN_SIGMAS_ON_A_LINE = 1.177, 0.674
+
+
+def noise_of(samples: np.ndarray) -> float:
+    """Return the white noise on a smooth series, of numbers or of points, as its deviation.
+
+    A sample that only repeats the one before tells nothing.
+    """
+    fresh = samples[np.diff(samples, prepend=np.nan) != 0]
+    if len(fresh) < 8:
+        return 0.0
+    usual = _MEDIAN_SIGMAS_IN_THE_PLANE if np.iscomplexobj(fresh) else _MEDIAN_SIGMAS_ON_A_LINE
+    return float(np.median(np.abs(np.diff(fresh, 3)))) / (usual * _THIRD_DIFFERENCE_GAIN)
+
+
+def driven(places: Floats) -> Floats:
+    """Return the way from each row of x and y to the next, in chords too long to be noise."""
+    points = as_points(places)
+    noise = noise_of(points)
+    if noise < _LEAST_NOISE:
+        return np.abs(np.diff(points))
+    marks = spaced_out(places, _CLEAR_SIGMAS * noise)
+    if len(marks) > 1 and marks[-1] < len(points) - 1:
+        marks.append(len(points) - 1)
+    way = np.append(0.0, np.cumsum(np.abs(np.diff(points[marks]))))
+    ways: Floats = np.diff(np.interp(np.arange(len(points)), marks, way))
+    return ways

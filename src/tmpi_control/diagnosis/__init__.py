@@ -1,0 +1,1 @@
+"""What is wrong with a recorded robot. Only `findings` and `describe` write sentences."""

@@ -1,0 +1,92 @@
+"""The lookahead for pure pursuit, found by trying it on a robot's model."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import inf
+
+import numpy as np
+
+from tmpi_control.control.pure_pursuit import curvature_towards
+from tmpi_control.geometry import Floats, Points, Pose, along_arc, as_points
+from tmpi_control.paths.path import Path
+from tmpi_control.vehicle.drivetrain import Drivetrain
+from tmpi_control.vehicle.model import VehicleModel
+
+_TRIAL_S = 16.0
+_SAMPLE_S = 0.02
+"""Courses have a point for each so much driving."""
+_LEAST_TURNING = 1.5
+"""In radians. A straighter plan has nothing to try a lookahead on."""
+_SHORTEST_IN_DELAYS = 2.0
+"""In a linear analysis, pure pursuit oscillates below 1.92 delays' worth of driving."""
+_LEAST = 0.05
+_GROWTH = 1.08
+_MOST_TRIALS = 36
+_SPARE = 1.15
+"""Too short is far worse than too long, so the longest within this factor of the best is taken."""
+
+
+def course_for(paths: Sequence[Path], speed: float, turn_rate: float) -> Points:
+    """Return the most winding part of the longest plan, or else bends at this turn rate."""
+    count, spacing = round(_TRIAL_S / _SAMPLE_S), speed * _SAMPLE_S
+    forwards = [path for path in paths if not path.backwards.any()]
+    longest = max(forwards, key=lambda path: path.length, default=None)
+    if longest and longest.length > count * spacing / 4:
+        length = min(longest.length, 200 * count * spacing)
+        points = as_points(longest.at(np.arange(0, length, spacing)))
+        directions = np.unwrap(np.angle(np.diff(points[:: count // 16])))
+        turning = np.convolve(np.abs(np.diff(directions)), np.ones(14))[13:]
+        if turning.max() > _LEAST_TURNING:
+            first = int(turning.argmax()) * (count // 16)
+            return points[first : first + count]
+    bends = np.repeat([0, 1, 1, -1, -1, 0, 1, 0], count // 8)
+    return np.cumsum(spacing * np.exp(1j * np.cumsum(bends * turn_rate * _SAMPLE_S)))
+
+
+def best_lookahead(
+    model: VehicleModel, course: Points, speed: float, period: float
+) -> float | None:
+    """Return the lookahead for a controller of this period, unless none holds the course."""
+    lookahead = max(_SHORTEST_IN_DELAYS * speed * (model.turn.delay + period / 2), _LEAST)
+    errors: dict[float, float] = {}
+    for _ in range(_MOST_TRIALS):
+        errors[lookahead] = _error(model, course, speed, period, lookahead)
+        if inf > errors[lookahead] > 2 * _SPARE * min(errors.values()):
+            break
+        lookahead *= _GROWTH
+    least = min(errors.values())
+    return max(size for size in errors if errors[size] <= _SPARE * least) if least < inf else None
+
+
+def _error(
+    model: VehicleModel, course: Points, speed: float, period: float, lookahead: float
+) -> float:
+    """Return the RMS distance from the course, which the robot enters at speed."""
+    points, drivetrain = course.tolist(), Drivetrain(model, -60.0)
+    drivetrain.command(-60.0, speed, 0.0)
+    drivetrain.advance(0.0)
+    pose = Pose(points[0].real, points[0].imag, float(np.angle(points[10] - points[0])))
+    steps = round(2 * _TRIAL_S / period)
+    noise = model.noise
+    noises: Floats = np.random.default_rng(0).normal(
+        0, (noise.position,) * 2 + (noise.yaw,), (steps, 3)
+    )
+    nearest, aim, last = 0, 0, len(points) - 1
+    offsets: list[float] = []
+    for dx, dy, turn in noises.tolist():
+        place = complex(pose.x, pose.y)
+        while nearest < last and abs(points[nearest + 1] - place) <= abs(points[nearest] - place):
+            nearest += 1
+        while aim < last and (aim <= nearest or abs(points[aim] - place) < lookahead):
+            aim += 1
+        if aim == last:
+            return float(np.sqrt(np.mean(np.square(offsets)))) if offsets else inf
+        along = points[nearest + 1] - points[nearest]
+        offsets.append(((place - points[nearest]) * along.conjugate()).imag / (abs(along) + 1e-12))
+        if abs(offsets[-1]) > lookahead:
+            break
+        seen = Pose(pose.x + dx, pose.y + dy, pose.yaw + turn)
+        drivetrain.command(drivetrain.time, speed, speed * curvature_towards(seen, points[aim]))
+        pose = along_arc(pose, *drivetrain.advance(drivetrain.time + period))
+    return inf
