@@ -52,6 +52,13 @@ def along_arc(pose: Pose, distance: float, turn: float, sideways: float = 0.0) -
     return Pose(x + distance * c - sideways * s, y + distance * s + sideways * c, wrap(yaw + turn))
 
 
+def running_total(steps: NDArray[np.generic]) -> Floats:
+    """Return the sums along the last axis, from zero."""
+    totals = np.zeros((*steps.shape[:-1], steps.shape[-1] + 1))
+    np.cumsum(steps, axis=-1, out=totals[..., 1:])
+    return totals
+
+
 def as_points(rows: Floats) -> Points:
     """Return rows of x and y as complex numbers."""
     points: Points = rows[..., 0] + 1j * rows[..., 1]

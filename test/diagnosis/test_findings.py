@@ -8,6 +8,7 @@ import pytest
 
 pytest.importorskip("rosbags", reason="needs the extra 'bags'")
 
+from plant.gazebo_robot import IS_INSTALLED, GazeboRobot
 from plant.localiser import Localiser
 from support import bags
 from support.courses import arcs, waves, with_curvatures
@@ -242,7 +243,9 @@ def test_each_replan_counts_from_its_time_on_and_in_its_frame():
     assert plan["rms_cross_track_m"] == pytest.approx(math.hypot(0.04, 0.01) / 2**0.5, rel=0.03)
 
 
-@pytest.mark.parametrize(("goal", "kind"), [(3, "missed_goal"), (1.8, "overshoot")])
+@pytest.mark.parametrize(
+    ("goal", "kind"), [(3, "missed_goal"), (1.8, "overshoot"), (1.3, "overshoot")]
+)
 def test_a_bad_arrival(goal, kind):
     figures = analysed(straight_to(goal, 10, {0: 5}))
     assert f"{abs(goal - 2):.2f} m" in only_finding(figures, kind)["headline"]
@@ -258,3 +261,59 @@ def test_noise_is_no_distance(speed):
     figures = analysed(messages)
     assert figures["path_length_m"] == pytest.approx(60 * speed, rel=0.02)
     assert figures["findings"] == []
+
+
+@pytest.mark.parametrize("timeout", [0.5, 1.0, math.inf])
+def test_sparse_key_presses_with_or_without_a_timeout(timeout):
+    drive, random = Recorded(OwnSimulator(sim_gain=1, sim_lag=0)), np.random.default_rng(0)
+    presses = []
+    for _ in range(20):
+        presses.append(pressed := len(drive.times) * 0.05)
+        command = [(0.3, 0), (0, 1), (0.2, -0.6), (0, 0)][random.integers(4)]
+        drive.hold(
+            *command, 2, obeys=lambda t, c, at=pressed: c if t - at < timeout - 0.01 else (0, 0)
+        )
+    kept = (
+        m for m in drive.messages() if m[0] == "/odom" or min(abs(m[1] - p) for p in presses) < 0.01
+    )
+    figures = analysed(kept)
+    assert figures["findings"] == []
+    assert figures["response"]["speed_gain"] == pytest.approx(1, abs=0.03)
+
+
+def test_what_a_bag_does_not_show_is_no_finding():
+    assert analysed(by_hand(speeds=(0, 0)).messages())["findings"] == []
+    ramping = Recorded(OwnSimulator(sim_acceleration=0.15)).hold(0, 0, 3).hold(0.8, 0, 12)
+    assert analysed(ramping.hold(0, 0, 8).messages())["findings"] == []
+
+
+def test_odometry_that_ends_before_the_driving():
+    figures = analysed(m for m in by_hand().messages() if m[0] != "/odom" or m[1] < 20)
+    assert only_finding(figures, "odometry_ends")["stretches_s"] == [
+        pytest.approx([20, 33], abs=0.15)
+    ]
+
+
+def test_joining_a_plan_from_its_side_is_no_error():
+    drive = pursuing(STRAIGHT + np.array([0, 0.3]), 0.5)
+    assert analysed(drive.messages())["findings"] == []
+
+
+def test_a_robot_that_drives_on_without_commands():
+    messages = by_hand(20).hold(0.2, 0, 8).messages()
+    only_finding(analysed(m for m in messages if m[0] == "/odom" or m[1] < 24), "no_timeout")
+
+
+@pytest.mark.skipif(not IS_INSTALLED, reason="needs make gazebo")
+def test_on_gazebo_the_advised_lookahead_is_near_the_best():
+    def lap(lookahead):
+        with GazeboRobot("diff_drive", delay=0.1) as robot:
+            drive = Recorded(robot).hold(0, 0, 1)
+            return drive.pursue(arcs(5, 2, length=7), 0.5, 1.0, lookahead), drive
+
+    config = analysed(lap(0.6)[1].messages())["config"]
+    advised = config["nav2_regulated_pure_pursuit_controller"]["lookahead_dist"]
+    error, drive = lap(advised)
+    assert analysed(drive.messages(gyro=True))["findings"] == []
+    assert error < 2 * min(lap(share * advised)[0] for share in (0.85, 1.15))
+    assert config["nav2_mppi_controller"]["az_max"] == pytest.approx(2, abs=0.2)

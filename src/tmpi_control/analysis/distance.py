@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from tmpi_control.geometry import Floats, as_points
+from tmpi_control.geometry import Floats, as_points, running_total
 from tmpi_control.paths.path import spaced_out
 
 _CLEAR_SIGMAS = 10.0
 _LEAST_NOISE = 1e-6
+_SHORTEST_CHORD = 0.02
 _THIRD_DIFFERENCE_GAIN = 20**0.5
 _MEDIAN_SIGMAS_IN_THE_PLANE, _MEDIAN_SIGMAS_ON_A_LINE = 1.177, 0.674
 
@@ -28,12 +29,14 @@ def noise_of(samples: np.ndarray) -> float:
 def driven(places: Floats) -> Floats:
     """Return the way from each row of x and y to the next, in chords too long to be noise."""
     points = as_points(places)
-    noise = noise_of(points)
+    steps, noise = np.abs(np.diff(points)), noise_of(points)
     if noise < _LEAST_NOISE:
-        return np.abs(np.diff(points))
-    marks = spaced_out(places, _CLEAR_SIGMAS * noise)
-    if len(marks) > 1 and marks[-1] < len(points) - 1:
+        return steps
+    # Noise that was filtered is larger than it looks from one sample to the next.
+    marks = spaced_out(places, max(_CLEAR_SIGMAS * noise, _SHORTEST_CHORD))
+    if len(marks) > 1:
         marks.append(len(points) - 1)
-    way = np.append(0.0, np.cumsum(np.abs(np.diff(points[marks]))))
-    ways: Floats = np.diff(np.interp(np.arange(len(points)), marks, way))
+    jittered = running_total(steps)
+    way = running_total(np.abs(np.diff(points[marks])))
+    ways: Floats = np.diff(np.interp(jittered, jittered[marks], way))
     return ways

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from tmpi_control.bags.driving import fit_recordings
 from tmpi_control.bags.recording import Recording
+from tmpi_control.bags.timeouts import with_timeouts
 from tmpi_control.errors import InputError
 from tmpi_control.learning.tmpi_pooled import TmpiPooled
 from tmpi_control.settings import Settings
@@ -19,7 +20,7 @@ def learn_from_recordings(
     """Return a learner and its model of the recorded robot, or say what to record."""
     learner = TmpiPooled(settings)
     try:
-        estimate, drives = fit_recordings(recordings)
+        estimate, drives = fit_recordings(list(map(with_timeouts, recordings)))
         learner.learn_afresh(drives, estimate)
         if learner.estimator.estimate is None:
             raise CannotTellError(learner.trouble)

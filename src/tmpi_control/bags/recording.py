@@ -15,7 +15,7 @@ from tmpi_control.bags.bag import open_bag
 from tmpi_control.bags.reading import RobotTopics
 from tmpi_control.bags.timeline import arrived_late, by_receipt, command_times, pose_times
 from tmpi_control.errors import InputError
-from tmpi_control.geometry import Floats, wrap
+from tmpi_control.geometry import Floats, as_points, running_total, wrap
 from tmpi_control.runs.records import EpisodeRecord
 from tmpi_control.safety.odometry import is_jump
 
@@ -76,6 +76,14 @@ class Recording:
         speed, turn_rate = _usual(self.distances / spans), _usual(np.abs(turns) / spans)
         jumps: NDArray[np.bool_] = is_jump(self.distances, turns, spans, speed, turn_rate)
         return jumps
+
+    @cached_property
+    def travel(self) -> Floats:
+        """A row of the way forward up to each pose, and one of the turn, without jumps."""
+        turns = wrap(np.diff(self.poses[:, 3]))
+        facing = np.exp(-1j * (self.poses[:-1, 3] + turns / 2))
+        ahead = (np.diff(as_points(self.poses[:, 1:3])) * facing).real
+        return running_total(np.array([ahead, turns]) * ~self.jumps)
 
     def provenance(self) -> dict[str, Any]:
         """Return which bag and topics this is, and whether it is all there."""

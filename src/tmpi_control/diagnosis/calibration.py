@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tmpi_control.bags.evidence import Gyro, Localiser
-from tmpi_control.diagnosis.rates import Mask, Rates, joined, running_total
-from tmpi_control.geometry import Floats, as_points, wrap
+from tmpi_control.diagnosis.rates import Mask, Rates, joined
+from tmpi_control.geometry import Floats, as_points, running_total, wrap
 from tmpi_control.paths.path import spaced_out
 
 _WINDOW_S = 1.0
@@ -18,7 +18,7 @@ _SLIP_TURN, _SLIP_WAY = 0.25, 0.25
 """In radians and metres, within one window."""
 _OUTLIER_SIGMAS = 6.0
 _LEAST_TURN_ERROR, _LEAST_WAY_ERROR = 0.002, 0.001
-_GYRO_BIAS, _GYRO_BIAS_WANDER = 0.01, 0.001
+_GYRO_BIAS, _GYRO_BIAS_WANDER = 0.03, 0.001
 """In rad/s: how far off a gyro may be, if the robot never stood, and if it did."""
 _FEWEST_STANDING = 2
 _UNKNOWN = 10.0
@@ -106,7 +106,7 @@ def against_localiser(rates: Rates, localiser: Localiser, excused: Mask) -> Cali
 
 def _travel_at(rates: Rates, times: Floats) -> Floats:
     reported_at = rates.since_start(rates.recording.poses[:, 0])
-    return np.array([np.interp(times, reported_at, row) for row in rates.travel])
+    return np.array([np.interp(times, reported_at, row) for row in rates.recording.travel])
 
 
 def _clear(rates: Rates, excused: Mask, marks: Floats) -> Mask:

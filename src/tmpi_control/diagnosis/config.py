@@ -26,7 +26,7 @@ def nav2_config(estimate: Estimate, limits: list[Limited], *, turns_by_rate: boo
     turning = [ramps["turn.acceleration"], ramps["turn.braking"]]
     top_speed, top_turn_rate = _tops(estimate, limits)
     mppi = {
-        "model_delay_vx": model.drive.delay,
+        "model_delay_vx": model.drive.delay if estimate.seen["speed"] else None,
         "model_delay_wz": model.turn.delay,
         "ax_max": ramps["drive.acceleration"],
         "ax_min": (braking := ramps["drive.braking"]) and -braking,
@@ -59,7 +59,7 @@ def pursuit_config(lookahead: float, speed: float) -> Config:
 def diff_drive_config(calibration: Calibration) -> Config:
     """Return the multipliers that would make the odometry true, if all are now 1."""
     turn, way = calibration.turn, calibration.way
-    is_way_known = way is not None and way.uncertainty < _SURE_MULTIPLIER / 2
+    is_way_known = way and (way.uncertainty < _SURE_MULTIPLIER / 2 or way.differs_from(1, 0))
     radius = way.value if way and is_way_known and way.differs_from(1, 0) else 1.0
     multipliers = {}
     if turn.uncertainty < _SURE_MULTIPLIER and 0.2 < turn.value < 5:
@@ -85,6 +85,8 @@ def _tops(estimate: Estimate, limits: list[Limited]) -> tuple[float | None, floa
     turn_rate = model.turn.top if "turn.top" in terms else inf
     if "wheels.top" in terms:
         top, half_track = model.wheels.top, model.wheels.half_track
+        if estimate.uncertainty["wheels.half_track"] > half_track / 2:
+            half_track = 1e-9  # It was seen only while driving straight.
         turn_rate = min(turn_rate, estimate.seen["turn_rate"], top / half_track / 2)
         speed = min(speed, top - half_track * turn_rate)
     return (speed if speed < inf else None), (turn_rate if turn_rate < inf else None)

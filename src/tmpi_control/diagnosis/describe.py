@@ -12,6 +12,8 @@ from tmpi_control.diagnosis.config import PURSUIT
 Figures = dict[str, Any]
 _ENDINGS = {
     "arrived": "came to rest",
+    "overran": "ran past, and came to rest",
+    "cancelled": "was cancelled",
     "stopped_short": "stopped short,",
     "replaced": "was given another goal",
     "unfinished": "was still under way as the bag ended,",

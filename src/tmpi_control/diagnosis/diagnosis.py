@@ -8,12 +8,19 @@ import numpy as np
 
 from tmpi_control.bags.driving import cruising_speed, fit_recordings
 from tmpi_control.bags.evidence import Evidence
+from tmpi_control.bags.timeouts import with_timeouts
 from tmpi_control.diagnosis.calibration import Calibration, against_gyro, against_localiser
 from tmpi_control.diagnosis.config import Config, diff_drive_config, nav2_config, pursuit_config
 from tmpi_control.diagnosis.freezes import Freeze, find_freezes
 from tmpi_control.diagnosis.lookahead import best_lookahead, course_for
 from tmpi_control.diagnosis.rates import MOVING, SPEED, TURN_RATE, Rates
-from tmpi_control.diagnosis.response import Disobedience, Limited, find_disobedience, find_limits
+from tmpi_control.diagnosis.response import (
+    Disobedience,
+    Limited,
+    find_disobedience,
+    find_driving_on,
+    find_limits,
+)
 from tmpi_control.diagnosis.tracking import Tracking, errors_against, track_plans
 from tmpi_control.diagnosis.wobble import Wobble, find_wobble
 from tmpi_control.geometry import Floats, Line
@@ -42,6 +49,7 @@ class Diagnosis:
     tracking: Tracking | None
     freeze: Freeze | None
     disobedience: Disobedience | None
+    driving_on: Floats
     limits: list[Limited]
     wobble: Wobble | None
     calibrations: list[Calibration]
@@ -56,7 +64,7 @@ class Diagnosis:
 
 def diagnose(evidence: Evidence, reference: Line | Path | None = None) -> Diagnosis:
     """Measure a recording, perhaps against a line or a path."""
-    recording, why_no_estimate = evidence.recording, None
+    recording, why_no_estimate = with_timeouts(evidence.recording), None
     try:
         estimate, drives = fit_recordings([recording])
     except CannotTellError as error:
@@ -94,6 +102,7 @@ def diagnose(evidence: Evidence, reference: Line | Path | None = None) -> Diagno
         tracking=tracking,
         freeze=freeze,
         disobedience=find_disobedience(rates, frozen),
+        driving_on=find_driving_on(rates),
         limits=limits,
         wobble=wobble,
         calibrations=calibrations,

@@ -11,12 +11,12 @@ import numpy as np
 from tmpi_control.analysis.distance import driven
 from tmpi_control.analysis.figures import error_figures, fit_figures
 from tmpi_control.bags.recording import Recording
+from tmpi_control.diagnosis.arrivals import Arrival
 from tmpi_control.diagnosis.calibration import Calibration, Measured
 from tmpi_control.diagnosis.diagnosis import Diagnosis
 from tmpi_control.diagnosis.findings.finding import Finding
-from tmpi_control.diagnosis.rates import running_total
-from tmpi_control.diagnosis.tracking import Arrival, Tracking
-from tmpi_control.geometry import Floats
+from tmpi_control.diagnosis.tracking import Tracking
+from tmpi_control.geometry import Floats, running_total
 from tmpi_control.runs.records import CSV_COLUMNS
 
 
@@ -93,7 +93,7 @@ def _plan(tracking: Tracking) -> dict[str, Any]:
     return {
         "topic": tracking.plans.topic,
         "frame": tracking.plans.frame,
-        "plans": len(tracking.paths),
+        "plans": len(tracking.plans.plans),
         "distance_m": round(float(tracking.weights.sum()), 3),
         "rms_cross_track_m": round(tracking.rms, 5),
         "max_cross_track_m": round(tracking.largest, 5),

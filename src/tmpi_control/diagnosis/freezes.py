@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tmpi_control.bags.evidence import Gyro
-from tmpi_control.diagnosis.rates import MOVING, TURN_RATE, Rates, running_total, runs_of
-from tmpi_control.geometry import Floats
+from tmpi_control.diagnosis.rates import MOVING, TURN_RATE, Rates, runs_of
+from tmpi_control.geometry import Floats, running_total
 
 _SHORTEST_S = 0.4
 _USUAL_HOLDS = 3.5
@@ -51,22 +51,25 @@ def find_freezes(rates: Rates, gyro: Gyro | None) -> Freeze | None:
     starts, ends = times[runs].T
 
     def speeds(since: Floats, until: Floats) -> Floats:
-        ways = [np.interp(until, times, row) - np.interp(since, times, row) for row in rates.travel]
+        ways = [
+            np.interp(until, times, row) - np.interp(since, times, row)
+            for row in rates.recording.travel
+        ]
         return np.abs(ways) / (until - since)
 
-    told = [
-        np.interp(np.minimum(starts + _TIME_TO_STOP_S, ends), rates.times, row)
-        for row in np.abs(rates.smoothed(rates.expected, _SHORTEST_S))
-    ]
+    soon = np.minimum(starts + _TIME_TO_STOP_S, ends)
+    least = rates.extremes(np.abs(rates.expected), 0.0, _SHORTEST_S)[0]
+    told = np.array([np.interp(starts, rates.times, row) for row in least])
     before = speeds(starts - usual, starts)
-    is_told = np.array(told) > 2 * MOVING
+    is_told = told > 2 * MOVING
+    is_fresh = np.interp(soon, rates.times, rates.command_age < _SHORTEST_S) == 1
     after = np.minimum(runs[:, 1], len(repeats) - 1)
     leap = np.array([recording.distances, np.abs(np.diff(np.unwrap(recording.poses[:, 3])))])
     caught_up = leap[:, after] > 2.5 * np.maximum(before, told) * usual + MOVING * _SHORTEST_S
     proofs = {
         Proof.CAUGHT_UP: (caught_up & (is_told | (before > 2 * MOVING))).any(axis=0),
         Proof.GYRO: _turned(rates, gyro, starts, ends),
-        Proof.STOPPED_DEAD: (is_told & (before > 0.7 * np.array(told))).any(axis=0),
+        Proof.STOPPED_DEAD: (is_told & (before > 0.7 * told)).any(axis=0) & is_fresh,
     }
     is_frozen = np.any(list(proofs.values()), axis=0)
     if not is_frozen.any():
@@ -77,7 +80,11 @@ def find_freezes(rates: Rates, gyro: Gyro | None) -> Freeze | None:
 def _turned(rates: Rates, gyro: Gyro | None, starts: Floats, ends: Floats) -> np.ndarray:
     if gyro is None:
         return np.zeros(len(starts), dtype=bool)
-    times, turn_rates = rates.since_start(gyro.rates[:, 0]), gyro.rates[1:, TURN_RATE]
-    turning = running_total((np.abs(turn_rates) > _CLEAR_TURN_RATE) * np.diff(times))
-    turned: np.ndarray = np.diff(np.interp([starts, ends], times, turning), axis=0)[0] > _SHORTEST_S
+    times = rates.since_start(gyro.rates[:, 0])
+    heard = np.diff(times) * (np.diff(times) < _SHORTEST_S)
+    yaws = np.interp(rates.edges, times, running_total(gyro.rates[1:, TURN_RATE] * heard))
+    turn_rates = rates.smoothed(np.diff(yaws)[None] / rates.spans, _SHORTEST_S)[0]
+    turning = running_total((np.abs(turn_rates) > _CLEAR_TURN_RATE) * rates.spans)
+    seconds = np.diff(np.interp([starts, ends], rates.edges, turning), axis=0)[0]
+    turned: np.ndarray = seconds > np.clip((ends - starts) / 10, _SHORTEST_S, 3.0)
     return turned

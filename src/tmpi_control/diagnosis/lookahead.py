@@ -21,8 +21,8 @@ _LEAST_TURNING = 1.5
 _SHORTEST_IN_DELAYS = 2.0
 """In a linear analysis, pure pursuit oscillates below 1.92 delays' worth of driving."""
 _LEAST = 0.05
-_GROWTH = 1.08
-_MOST_TRIALS = 36
+_GROWTH = 1.06
+_MOST_TRIALS = 48
 _SPARE = 1.15
 """Too short is far worse than too long, so the longest within this factor of the best is taken."""
 
@@ -86,7 +86,10 @@ def _error(
         offsets.append(((place - points[nearest]) * along.conjugate()).imag / (abs(along) + 1e-12))
         if abs(offsets[-1]) > lookahead:
             break
+        inner, outer = abs(points[aim - 1] - place), abs(points[aim] - place)
+        back = min(max((outer - lookahead) / (outer - inner + 1e-12), 0.0), 1.0)
+        target = points[aim] + back * (points[aim - 1] - points[aim])
         seen = Pose(pose.x + dx, pose.y + dy, pose.yaw + turn)
-        drivetrain.command(drivetrain.time, speed, speed * curvature_towards(seen, points[aim]))
+        drivetrain.command(drivetrain.time, speed, speed * curvature_towards(seen, target))
         pose = along_arc(pose, *drivetrain.advance(drivetrain.time + period))
     return inf

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from tmpi_control.analysis.distance import noise_of
 from tmpi_control.bags.recording import Recording
-from tmpi_control.geometry import Floats, as_points, wrap
+from tmpi_control.bags.timeouts import commanded_travel
+from tmpi_control.geometry import Floats, running_total
 from tmpi_control.vehicle.drives import Drive
 from tmpi_control.vehicle.model import VehicleModel
 from tmpi_control.vehicle.motion import PooledMotion
@@ -21,6 +22,7 @@ MOVING = np.array([[0.02], [0.1]])
 Mask = NDArray[np.bool_]
 _STEP_S = 0.1
 _STEADY_S = 1.5
+_STALE_S = 2.0
 _LEAST_STEADY_STEPS = 10
 
 
@@ -54,22 +56,14 @@ class Rates:
         return self.edges[1:] - self.spans / 2
 
     @cached_property
-    def travel(self) -> Floats:
-        """The way forward and the turn up to each of the recording's poses, without jumps."""
-        poses = self.recording.poses
-        turns = wrap(np.diff(poses[:, 3]))
-        moves = np.diff(as_points(poses[:, 1:3])) * np.exp(-1j * (poses[:-1, 3] + turns / 2))
-        return running_total(np.array([moves.real, turns]) * ~self.recording.jumps)
-
-    @cached_property
     def noise(self) -> Floats:
         """The deviations of the reported position and yaw, in a column."""
-        return np.array([[noise_of(row)] for row in self.travel])
+        return np.array([[noise_of(row)] for row in self.recording.travel])
 
     @cached_property
     def measured(self) -> Floats:
         """What the poses show."""
-        measured: Floats = np.diff(self.travel[:, self.numbers]) / self.spans
+        measured: Floats = np.diff(self.recording.travel[:, self.numbers]) / self.spans
         return measured
 
     @cached_property
@@ -78,15 +72,15 @@ class Rates:
         commands = self.recording.commands
         if not len(commands):
             return np.zeros_like(self.measured)
-        times = self.since_start(commands[:, 0])
-        times = np.append(times, max(times[-1], self.edges[-1]))
-        totals = running_total(commands[:, 1:].T * np.diff(times))
-        return np.diff([np.interp(self.edges, times, row) for row in totals]) / self.spans
+        times = self.recording.poses[self.numbers, 0]
+        commanded: Floats = np.diff(commanded_travel(commands, times)) / self.spans
+        return commanded
 
     @cached_property
     def command_age(self) -> Floats:
-        """How long ago the last command was sent; infinite before the first."""
+        """How long ago the last command was sent; infinite if long before the first pose."""
         sent = np.append(-np.inf, self.since_start(self.recording.commands[:, 0]))
+        sent[sent < -_STALE_S] = -np.inf
         age: Floats = self.times - sent[np.searchsorted(sent, self.times, side="right") - 1]
         return age
 
@@ -166,13 +160,6 @@ class Rates:
         """Tell which steps lie in rows of a start and an end, which are in order."""
         within: Mask = np.searchsorted(stretches.ravel(), self.times) % 2 == 1
         return within
-
-
-def running_total(steps: NDArray[np.generic]) -> Floats:
-    """Return the sums along the last axis, from zero."""
-    totals = np.zeros((*steps.shape[:-1], steps.shape[-1] + 1))
-    np.cumsum(steps, axis=-1, out=totals[..., 1:])
-    return totals
 
 
 def runs_of(mask: Mask) -> NDArray[np.intp]:

@@ -17,9 +17,11 @@ _LEAST_S = 0.5
 _LEEWAY_S, _LEEWAY_WITHOUT_A_MODEL_S = 0.3, 2.0
 _SHARE = 0.35
 _FLOOR = np.array([[0.025], [0.12]])
+_SLOWEST_RAMPS = np.array([[0.04], [0.25]])
 _NOISE_SIGMAS = 7.0
 _TIMEOUT_S = 0.4
 """Many drives stop by themselves when commands have ceased for half a second."""
+_LONGEST_TIMEOUT_S, _STREAM = 3.0, 50
 _LOST_SHARE = 0.15
 _LEAST_LIMITED_S, _LEAST_LIMITED_SHARE = 1.0, 0.05
 
@@ -49,6 +51,9 @@ def find_disobedience(rates: Rates, excused: Mask) -> Disobedience | None:
     """Return where the motion lay far outside all that could be expected about that time."""
     leeway = _LEEWAY_S if rates.model else _LEEWAY_WITHOUT_A_MODEL_S
     low, high = rates.extremes(rates.smoothed(rates.expected, _WINDOW_S), leeway, _LEEWAY_S)
+    if not rates.model:  # A low gain may be a top, which smaller commands are not cut by.
+        least, most = rates.extremes(rates.smoothed(rates.commanded, _WINDOW_S), leeway, _LEEWAY_S)
+        low, high = np.minimum(low, least), np.maximum(high, most)
     may_have_stopped = rates.near(rates.command_age > _TIMEOUT_S, _LEEWAY_WITHOUT_A_MODEL_S, 0)
     low = np.where(may_have_stopped, np.minimum(low, 0), low)
     high = np.where(may_have_stopped, np.maximum(high, 0), high)
@@ -58,6 +63,9 @@ def find_disobedience(rates: Rates, excused: Mask) -> Disobedience | None:
     unknown = excused | ~rates.is_sound | np.isinf(rates.command_age)
     unknown[0] = True  # The robot may have been told anything before the bag began.
     is_off = (np.abs(measured - nearest) > bearable) & ~rates.near(unknown, 1 + leeway, _WINDOW_S)
+    if not rates.model:  # It may be on a long ramp.
+        closing = np.gradient(measured, axis=1) / rates.spans if len(rates.spans) > 1 else measured
+        is_off &= closing * np.sign(nearest - measured) < _SLOWEST_RAMPS
     stretches = rates.edges[runs_of(np.logical_or(*is_off))]
     stretches = joined(stretches[np.diff(stretches)[:, 0] >= _LEAST_S], 1.5)
     if not len(stretches):
@@ -69,6 +77,16 @@ def find_disobedience(rates: Rates, excused: Mask) -> Disobedience | None:
         float(rows[axis, first:end].mean()) for rows in (rates.commanded, rates.measured)
     )
     return Disobedience(stretches, axis, asked, done)
+
+
+def find_driving_on(rates: Rates) -> Floats:
+    """Return where a robot went on obeying the last of a steady stream of commands."""
+    intervals = np.diff(rates.recording.commands[:, 0])
+    is_stream = len(intervals) > _STREAM and np.quantile(intervals, 0.9) < _TIMEOUT_S
+    is_stale = np.isfinite(rates.command_age) & (rates.command_age > _LONGEST_TIMEOUT_S)
+    is_told = (np.abs(rates.commanded) > MOVING).any(axis=0)
+    stretches: Floats = rates.edges[runs_of(is_stale & is_told & rates.is_moving & is_stream)]
+    return stretches[np.diff(stretches)[:, 0] >= _LEAST_S]
 
 
 def find_limits(rates: Rates) -> list[Limited]:

@@ -1,8 +1,8 @@
-"""How well a robot held a reference, or the plans that it was given, and how it arrived."""
+"""How well a robot held a reference, or the plans that it was given."""
 
 from __future__ import annotations
 
-from enum import Enum
+from itertools import chain, pairwise
 from math import ceil, dist
 from typing import NamedTuple
 
@@ -11,40 +11,17 @@ from scipy.spatial import cKDTree
 
 from tmpi_control.analysis.distance import driven
 from tmpi_control.bags.evidence import Plan, Plans
-from tmpi_control.diagnosis.rates import Rates, runs_of
+from tmpi_control.diagnosis.arrivals import GOAL_TOLERANCE, Arrival, Ending, arrival_under
+from tmpi_control.diagnosis.rates import Rates
 from tmpi_control.errors import InputError
 from tmpi_control.geometry import Floats, Line, nearest_on_pieces, wrap
 from tmpi_control.paths.path import SPACING, Path
 
-GOAL_TOLERANCE = 0.25
-"""Nav2's default."""
-_ARRIVED_WITHIN = 1.2 * GOAL_TOLERANCE
 _MOST_PATH_SAMPLES = 1_000_000
-_REST_S = 1.5
+_SAMPLE_PLANS = 30
+_JOINED, _LONGEST_JOINING_STEPS = 0.03, 1200
 _HEADING_OVER = 0.1
 """A planner's grid makes the direction of its single pieces meaningless."""
-
-
-class Ending(Enum):
-    """How the driving to a goal ended."""
-
-    ARRIVED = "arrived"
-    STOPPED_SHORT = "stopped_short"
-    REPLACED = "replaced"
-    UNFINISHED = "unfinished"
-
-
-class Arrival(NamedTuple):
-    """The end of all the plans that led to one goal."""
-
-    goal: Floats
-    time: float
-    ending: Ending
-    distance: float
-    heading_error: float | None
-    overshoot: float
-    settling: float | None
-    """Seconds from coming within `GOAL_TOLERANCE` to rest."""
 
 
 class Tracking(NamedTuple):
@@ -52,6 +29,7 @@ class Tracking(NamedTuple):
 
     plans: Plans
     paths: list[Path]
+    """The longest plan, and a few from throughout."""
     offsets: Floats
     headings: Floats
     """Of the plan."""
@@ -104,15 +82,19 @@ def track_plans(rates: Rates, plans: Plans) -> Tracking | None:
     ways = driven(rates.recording.poses[rates.numbers, 1:3]) * rates.is_sound
     offsets, headings = np.full((2, len(poses)), np.nan)
     firsts = np.searchsorted(poses[:, 0], [*(plan.time for plan in plans.plans), np.inf]).tolist()
-    paths = [_path_of(plan) for plan in plans.plans]
-    arrivals = []
-    for path, following, first, end in zip(
-        paths, [*paths[1:], None], firsts, firsts[1:], strict=False
-    ):
+    paths = chain(map(_path_of, plans.plans), [None])
+    arrivals, samples, longest = [], [], None
+    every = len(plans.plans) // _SAMPLE_PLANS + 1
+    for number, (path, following) in enumerate(pairwise(paths)):
         if path is None:
             continue
+        first, end = firsts[number : number + 2]
+        longest = path if longest is None or path.length > longest.length else longest
+        samples += [path] * (number % every == 0)
         if not (following and dist(following.points[-1], path.points[-1]) < GOAL_TOLERANCE):
-            arrival, end = _arrival(rates, poses, ways, path, first, end)
+            cut_off = Ending.REPLACED if following else Ending.CANCELLED
+            cut_off = cut_off if end < len(poses) else Ending.UNFINISHED
+            arrival, end = arrival_under(path, slice(first, end), cut_off, rates, poses, ways)
             arrivals.append(arrival)
         if first < end and path.length:
             offsets[first:end], turned = errors_against(poses[first:end], path)
@@ -120,9 +102,21 @@ def track_plans(rates: Rates, plans: Plans) -> Tracking | None:
             # Before its start and past its end, a robot is not beside a plan.
             to_ends = np.linalg.norm(poses[first:end, None, 1:3] - path.points[[0, -1]], axis=2)
             offsets[first:end][to_ends.min(axis=1) < np.abs(offsets[first:end]) + 1e-9] = np.nan
+    for start in [0, *np.searchsorted(rates.edges[1:], [a.time for a in arrivals], side="right")]:
+        _leave_out_joining(offsets[start:])
     weights = ways * np.isfinite(offsets)
-    given = list(filter(None, paths))
-    return Tracking(plans, given, offsets, headings, weights, arrivals) if given else None
+    if longest is None or not weights.any():
+        return None
+    return Tracking(plans, [longest, *samples], offsets, headings, weights, arrivals)
+
+
+def _leave_out_joining(offsets: Floats) -> None:
+    """Blank the offsets of a robot that starts beside a plan, while it closes in."""
+    known = np.flatnonzero(np.isfinite(offsets[:_LONGEST_JOINING_STEPS]))
+    sizes = np.abs(offsets[known])
+    if len(known) and sizes[0] > 2 * _JOINED and (sizes < _JOINED).any():
+        joining = slice(int((sizes < _JOINED).argmax()))
+        offsets[known[joining][sizes[joining] < sizes[0] + 2 * _JOINED]] = np.nan
 
 
 def _path_of(plan: Plan) -> Path | None:
@@ -130,44 +124,3 @@ def _path_of(plan: Plan) -> Path | None:
         return Path.through(plan.poses)
     except InputError:  # An empty plan cancels the last.
         return None
-
-
-def _arrival(
-    rates: Rates, poses: Floats, ways: Floats, path: Path, first: int, end: int
-) -> tuple[Arrival, int]:
-    """Return how a goal's last plan ended, and the number of the step after that."""
-    first = max(min(first, end - 1), 0)
-    end = max(end, first + 1)
-    distances = np.hypot(*(poses[:end, 1:3] - path.points[-1]).T)
-    rests = first + runs_of(~rates.is_moving[first:end])
-    lasts = np.diff(rates.edges[rests])[:, 0] >= _REST_S
-    rests = rests[lasts | (rests[:, 1] == end)]
-    # A loop begins at its goal.
-    is_due = np.cumsum(ways[first:end]) >= path.length / 2 - GOAL_TOLERANCE
-    if path.gap > 2 * _ARRIVED_WITHIN:
-        is_due[:] = True
-    is_there = is_due & (distances[first:] < _ARRIVED_WITHIN)
-    if there := [rest for rest in rests.tolist() if is_there[rest[0] - first]]:
-        ending, (stop, until) = Ending.ARRIVED, there[0]
-    elif len(rests) and rests[-1, 1] == end and np.ptp(rates.edges[rests[-1]]) >= _REST_S:
-        ending, (stop, until) = Ending.STOPPED_SHORT, rests[-1].tolist()
-    else:
-        ending = Ending.REPLACED if end < len(poses) else Ending.UNFINISHED
-        stop, until = end - 1, end
-    last = min(stop + 5, until - 1)
-    # Replans go on during the approach, so it may have begun before the last of them.
-    outside = np.flatnonzero(distances[:stop] > 2 * _ARRIVED_WITHIN)
-    approach = slice(outside[-1] + 1 if len(outside) else first, last + 1)
-    near = np.flatnonzero(distances[approach] < GOAL_TOLERANCE)
-    settling, overshoot = None, 0.0
-    if ending is Ending.ARRIVED and len(near):
-        settling = max(float(rates.edges[stop] - rates.edges[approach.start + near[0]]), 0.0)
-        way_in = path.points[-1] - poses[approach.start + near[0], 1:3]
-        beyond = (poses[approach, 1:3][near[0] :] - path.points[-1]) @ way_in
-        overshoot = max(float(beyond.max() / max(np.hypot(*way_in), GOAL_TOLERANCE / 2)), 0.0)
-    yaw = path.final_yaw
-    turned = None if yaw is None else float(wrap(poses[last, 3] - yaw))
-    time = float(rates.edges[stop + 1])
-    return Arrival(
-        path.points[-1], time, ending, float(distances[last]), turned, overshoot, settling
-    ), stop + 1

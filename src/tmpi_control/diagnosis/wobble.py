@@ -8,7 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tmpi_control.diagnosis.rates import TURN_RATE, Rates, joined, runs_of, seconds_in
+from tmpi_control.diagnosis.rates import (
+    MOVING,
+    SPEED,
+    TURN_RATE,
+    Rates,
+    joined,
+    runs_of,
+    seconds_in,
+)
 from tmpi_control.geometry import Floats
 
 _SMOOTHING_S = 0.2
@@ -24,8 +32,10 @@ _LEAST_SHARE = 0.1
 """Any long drive has a few regular swings by chance, so short wobbles must fill this much of it."""
 _EXPLAINING_LAG = radians(40)
 """A robot that answers this much of a cycle late has used up the usual margin of stability."""
+_KEY_PRESSES_S = 0.4
 _LEAST_MATCH = 0.7
-_SLALOM_WIDTH = 0.1
+_SLALOM_WIDTH, _SCAN, _GROWING = 0.1, radians(20), 1.4
+"""Wider swings may be meant, unless they grow."""
 _PASSED_ON = 0.5
 """The share of a swing that must show in the commands, or in the plan, to be theirs."""
 
@@ -37,6 +47,9 @@ class Cause(Enum):
     CONTROLLER = "controller"
     ROBOT = "robot"
     UNKNOWN = "unknown"
+
+
+_MAY_BE_MEANT = (Cause.CONTROLLER, Cause.UNKNOWN)
 
 
 class Wobble(NamedTuple):
@@ -73,7 +86,7 @@ def find_wobble(rates: Rates, planned: Floats) -> Wobble | None:
     wobbles, most_swings = [], 0
     for first, end in runs_of(is_regular).tolist():
         count, steps = end - first + 3, slice(peaks[first], peaks[end + 3])
-        if count < _FEWEST_SWINGS or _is_by_hand(rates.commanded[TURN_RATE, steps], count):
+        if count < _FEWEST_SWINGS or _is_by_hand(rates, steps, count):
             continue
         if wobble := _judged(rates, steps, float(np.median(periods[first : end + 1])), planned):
             wobbles.append(wobble)
@@ -105,8 +118,14 @@ def _alike(sizes: Floats, ratio: float) -> np.ndarray:
     return alike
 
 
-def _is_by_hand(commanded: Floats, swings: int) -> bool:
-    """Tell whether commands were held at various sizes. A controller holds only its extremes."""
+def _is_by_hand(rates: Rates, steps: slice, swings: int) -> bool:
+    """Tell whether commands were sparse, or held at various sizes.
+
+    A controller sends all the time, and holds only its extremes.
+    """
+    commanded, ages = rates.commanded[TURN_RATE, steps], rates.command_age[steps]
+    if _KEY_PRESSES_S < np.quantile(np.minimum(ages, 1e9), 0.75) < 1e9:
+        return True
     is_held = np.abs(np.diff(commanded)) < 1e-6
     levels = np.unique(commanded[1:][is_held].round(2))
     return bool(is_held.mean() > 0.5 and len(levels) > max(3, swings / 2))
@@ -131,7 +150,7 @@ def _judged(rates: Rates, steps: slice, period: float, planned: Floats) -> Wobbl
 
     measured = swinging(rates.measured[TURN_RATE, nearby])
     commanded = swinging(rates.commanded[TURN_RATE, nearby])
-    sway = amplitude_of(swinging(rates.travel[TURN_RATE, rates.numbers[1:][nearby]]))
+    sway = amplitude_of(swinging(rates.recording.travel[TURN_RATE, rates.numbers[1:][nearby]]))
     is_planned = np.isfinite(planned[steps]).mean() > 0.5
     if sway < _LEAST_SWAY or rates.is_sound[steps].mean() < 0.9:
         return None
@@ -145,8 +164,11 @@ def _judged(rates: Rates, steps: slice, period: float, planned: Floats) -> Wobbl
             if match < _LEAST_MATCH:
                 return None
             cause = Cause.DELAY if lateness * frequency > _EXPLAINING_LAG else Cause.CONTROLLER
-    width = 2 * sway * float(np.abs(rates.measured[0, steps]).mean()) / frequency
-    if cause in (Cause.CONTROLLER, Cause.UNKNOWN) and not is_planned and width > _SLALOM_WIDTH:
+    speed = float(np.abs(rates.measured[SPEED, steps]).mean())
+    early, late = map(amplitude_of, np.array_split(measured, 2))
+    is_slalom = 2 * sway * speed / frequency > _SLALOM_WIDTH and cause in _MAY_BE_MEANT
+    is_scan = speed < MOVING[SPEED, 0] and sway > _SCAN
+    if (is_slalom or is_scan) and not is_planned and late < _GROWING * early:
         return None
     return Wobble(times[None, [0, -1]], period, sway * frequency, cause, lateness)
 

@@ -23,7 +23,6 @@ from tmpi_control.report import plots
 from tmpi_control.report.chart import GREY, RED, Chart
 from tmpi_control.report.page import Section, write_page
 
-_MOST_PLANS_DRAWN = 30
 _MOST_MARKS = 200
 _FOLDED_FROM = 10
 
@@ -107,8 +106,7 @@ def _fit(diagnosis: Diagnosis) -> Chart:
 
 
 def _plan(diagnosis: Diagnosis, tracking: Tracking) -> Section:
-    drawn = tracking.paths[:: len(tracking.paths) // _MOST_PLANS_DRAWN + 1]
-    points = np.concatenate([np.vstack([path.points, (np.nan, np.nan)]) for path in drawn])
+    points = np.concatenate([np.vstack([path.points, (np.nan, np.nan)]) for path in tracking.paths])
     _, x, y, _ = tracking.plans.robot.T
     track = plots.track(x, y, points, f"the frame '{tracking.plans.frame}'")
     rows = [

@@ -7,6 +7,7 @@ from math import degrees, tau
 
 import numpy as np
 
+from tmpi_control.diagnosis.arrivals import GOAL_TOLERANCE, Arrival, Ending
 from tmpi_control.diagnosis.diagnosis import Diagnosis
 from tmpi_control.diagnosis.findings.finding import (
     Finding,
@@ -19,7 +20,7 @@ from tmpi_control.diagnosis.findings.finding import (
     when,
 )
 from tmpi_control.diagnosis.rates import TURN_RATE, Rates, joined, runs_of
-from tmpi_control.diagnosis.tracking import GOAL_TOLERANCE, Arrival, Ending, Tracking
+from tmpi_control.diagnosis.tracking import Tracking
 from tmpi_control.diagnosis.wobble import Cause, Wobble
 
 _LOOSE_RMS, _FAR_OFF = 0.05, 0.2
@@ -41,6 +42,7 @@ def findings(diagnosis: Diagnosis) -> Iterator[Finding]:
 def _wobbles(diagnosis: Diagnosis, wobble: Wobble) -> Finding:
     stretches, period, amplitude, cause, lateness = wobble
     seconds = lateness or 0.0
+    is_unplanned = not (diagnosis.tracking or diagnosis.reference) and cause is not Cause.ROBOT
     late = f"It answers {seconds:.2f} s late, or {360 * seconds / period:.0f}° of a cycle"
     verdict, why, advice = {
         Cause.DELAY: (
@@ -51,7 +53,7 @@ def _wobbles(diagnosis: Diagnosis, wobble: Wobble) -> Finding:
         ),
         Cause.CONTROLLER: (
             ", which its delay does not explain",
-            f"{late}: too little to matter. The commands themselves swing.",
+            f"{late}: too little to be the main cause. The commands themselves swing.",
             "Look for a rough path or a jittering localiser, and lower the controller's gain. "
             + to_set(diagnosis.config, "lookahead_dist"),
         ),
@@ -71,7 +73,8 @@ def _wobbles(diagnosis: Diagnosis, wobble: Wobble) -> Finding:
         Severity.MISBEHAVES,
         f"The robot wobbles with a period of {period:.1f} s{verdict}.",
         f"Its heading swings by ±{degrees(wobble.sway):.0f}° and its turn rate by "
-        f"±{amplitude:.2f} rad/s {when(stretches)}. {why}".strip(),
+        f"±{amplitude:.2f} rad/s {when(stretches)}. {why}".strip()
+        + " With no plan in the bag, a slalom on purpose would look the same." * is_unplanned,
         advice.strip(),
         rates_plot(diagnosis.rates, TURN_RATE, stretches),
         stretches,
@@ -168,7 +171,7 @@ def _arrivals(diagnosis: Diagnosis, tracking: Tracking) -> Iterator[Finding]:
             diagnosis.config, "model_delay_vx", "ax_min", "max_decel"
         )
         yield finding("overshoot", bad, worst, headline, advice.strip())
-    if bad := [a for a in arrivals if (a.settling or 0) > _DITHERING_S]:
+    if bad := [a for a in arrivals if (a.settling or 0) > _DITHERING_S and a.reversals > 2]:
         worst = max(bad, key=lambda a: a.settling or 0)
         headline = f"The robot took {worst.settling:.0f} s over its last {GOAL_TOLERANCE} m."
         advice = "Widen xy_goal_tolerance and yaw_goal_tolerance to what it can hit. " + to_set(

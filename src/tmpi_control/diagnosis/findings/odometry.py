@@ -25,7 +25,7 @@ from tmpi_control.diagnosis.rates import SPEED, Rates, joined, runs_of, seconds_
 from tmpi_control.geometry import Floats
 
 _TURN_TOLERANCE, _WAY_TOLERANCE, _VEER_TOLERANCE = 0.05, 0.03, 0.03
-_LEAST_GAP_S = 0.5
+_LEAST_GAP_S, _DEAD_AFTER_S = 0.5, 2.0
 _PROOFS = {
     Proof.CAUGHT_UP: "It then leapt to where the robot had got to.",
     Proof.GYRO: "Meanwhile the gyro showed the robot turning.",
@@ -40,6 +40,8 @@ def findings(diagnosis: Diagnosis) -> Iterator[Finding]:
     if freeze:
         yield _frozen(rates, freeze)
     yield from _breaks(rates, freeze.stretches if freeze else NEVER)
+    if finding := _died(rates):
+        yield finding
     if slipping := [each for each in diagnosis.calibrations if len(each.slips)]:
         yield _slipped(rates, max(slipping, key=lambda each: seconds_in(each.slips)))
     wrong = (_miscalibrated(diagnosis, each) for each in diagnosis.calibrations)
@@ -102,6 +104,26 @@ def _breaks(rates: Rates, frozen: Floats) -> Iterator[Finding]:
         )
 
 
+def _died(rates: Rates) -> Finding | None:
+    recording, end = rates.recording, rates.edges[-1]
+    times = rates.since_start(recording.commands[:, 0])
+    driving = times[recording.commands[:, 1:].any(axis=1) & (times > end)]
+    if recording.missing or not len(driving) or driving[-1] < end + _DEAD_AFTER_S:
+        return None
+    series = {"measured": (rates.times, rates.measured[SPEED])}
+    series["commanded"] = times, recording.commands[:, 1]
+    return Finding(
+        "odometry_ends",
+        Severity.UNSAFE,
+        f"The odometry ended {driving[-1] - end:.0f} s before the driving did.",
+        f"The last pose on {recording.odom_topic} is at {end:.1f} s, but commands to move went on "
+        f"until {driving[-1]:.1f} s.",
+        "See why its driver died, and let the controller stop when its odometry is stale.",
+        Plot("Commanded and measured speed.", "speed (m/s)", series),
+        np.array([[end, driving[-1]]]),
+    )
+
+
 def intervals_plot(rates: Rates) -> Plot:
     """Return the time between poses, throughout."""
     times, spans = rates.since_start(rates.recording.poses[1:, 0]), rates.recording.spans
@@ -151,7 +173,9 @@ def _miscalibrated(diagnosis: Diagnosis, calibration: Calibration) -> Finding | 
         if values := to_set(diagnosis.config, *(f"{name}_multiplier" for name in multipliers)):
             advice += [values, "Where one is not 1 now, multiply the two."]
         else:
-            advice.append(f"Check the wheels' geometry in the driver, and the axes of {source}.")
+            advice.append(
+                f"Check the wheels' geometry in the driver, and the axes and units of {source}."
+            )
     if veer.differs_from(0, _VEER_TOLERANCE):
         side, other = ("left", "right")[:: 1 if veer.value > 0 else -1]
         faults.append(f"misses a veer to the {side}")

@@ -18,6 +18,7 @@ from tmpi_control.diagnosis.findings.finding import (
 )
 from tmpi_control.diagnosis.rates import SPEED, TURN_RATE, Rates, seconds_in
 from tmpi_control.diagnosis.response import Disobedience, Limited
+from tmpi_control.geometry import Floats
 from tmpi_control.vehicle.estimate import Estimate
 
 _GAIN_TOLERANCE = 0.25
@@ -36,9 +37,12 @@ def findings(diagnosis: Diagnosis) -> Iterator[Finding]:
     rates, estimate = diagnosis.rates, diagnosis.estimate
     if diagnosis.disobedience:
         yield _disobeyed(rates, diagnosis.disobedience)
+    if len(diagnosis.driving_on):
+        yield _drives_on(rates, diagnosis.driving_on)
     gains = (estimate.model.drive.gain, estimate.model.turn.gain) if estimate else rates.gains[:, 0]
     for axis in (SPEED,) if rates.recording.steers_by_angle else (SPEED, TURN_RATE):
-        if abs(gains[axis] - 1) > _GAIN_TOLERANCE:
+        doubt = estimate.uncertainty[("drive.gain", "turn.gain")[axis]] if estimate else 0.0
+        if abs(gains[axis] - 1) > max(_GAIN_TOLERANCE, 4 * doubt):
             yield _wrong_gain(rates, axis, float(gains[axis]))
     if estimate:
         yield from (_limited(diagnosis, estimate, limited) for limited in diagnosis.limits)
@@ -64,11 +68,25 @@ def _disobeyed(rates: Rates, disobedience: Disobedience) -> Finding:
     )
 
 
+def _drives_on(rates: Rates, stretches: Floats) -> Finding:
+    return Finding(
+        "no_timeout",
+        Severity.UNSAFE,
+        "The robot drives on when its commands cease.",
+        f"Long after the last message on {rates.recording.cmd_topic}, it moved {when(stretches)}.",
+        "Give its driver a timeout, such as diff_drive_controller's cmd_vel_timeout, and see why "
+        "the sender fell silent.",
+        rates_plot(rates, SPEED, stretches),
+        stretches,
+    )
+
+
 def _wrong_gain(rates: Rates, axis: int, gain: float) -> Finding:
+    gain = round(gain, 1) + 0.0 if abs(gain) < 0.05 else gain
     verb, geometry = (("drives", "wheel_radius"), ("turns", "wheel_separation"))[axis]
     return Finding(
         "reversed" if gain < 0 else "gain",
-        Severity.UNSAFE if gain < 0 else Severity.IMPRECISE,
+        Severity.UNSAFE if gain < 0 else Severity.MISBEHAVES if gain < 0.5 else Severity.IMPRECISE,
         f"The robot {verb} the wrong way."
         if gain < 0
         else f"The robot {verb} at {gain:.0%} of the commanded {AXES[axis]}.",
