@@ -9,7 +9,7 @@ from tmpi_control.paths.path import spaced_out
 
 _CLEAR_SIGMAS = 10.0
 _LEAST_NOISE = 1e-6
-_SHORTEST_CHORD = 0.02
+_SURE_CHORD, _LONGEST_DETOUR = 0.02, 3.0
 _THIRD_DIFFERENCE_GAIN = 20**0.5
 _MEDIAN_SIGMAS_IN_THE_PLANE, _MEDIAN_SIGMAS_ON_A_LINE = 1.177, 0.674
 
@@ -32,11 +32,18 @@ def driven(places: Floats) -> Floats:
     steps, noise = np.abs(np.diff(points)), noise_of(points)
     if noise < _LEAST_NOISE:
         return steps
-    # Noise that was filtered is larger than it looks from one sample to the next.
-    marks = spaced_out(places, max(_CLEAR_SIGMAS * noise, _SHORTEST_CHORD))
+    ways = _in_chords(places, steps, _CLEAR_SIGMAS * noise)
+    # Noise that was filtered is larger than it looks from sample to sample, but gets nowhere.
+    chords = _in_chords(places, ways, _SURE_CHORD)
+    return np.where(ways > _LONGEST_DETOUR * chords, chords, ways)
+
+
+def _in_chords(places: Floats, steps: Floats, shortest: float) -> Floats:
+    """Return the steps, scaled so that they add up to chords of at least this length."""
+    marks = spaced_out(places, shortest)
     if len(marks) > 1:
-        marks.append(len(points) - 1)
-    jittered = running_total(steps)
-    way = running_total(np.abs(np.diff(points[marks])))
-    ways: Floats = np.diff(np.interp(jittered, jittered[marks], way))
-    return ways
+        marks.append(len(places) - 1)
+    stepped = running_total(steps)
+    way = running_total(np.abs(np.diff(as_points(places[marks]))))
+    scaled: Floats = np.diff(np.interp(stepped, stepped[marks], way))
+    return scaled

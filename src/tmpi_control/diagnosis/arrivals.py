@@ -69,7 +69,8 @@ def arrival_under(
         )
         stop, until = rests[-1]
     else:
-        ending, stop, until = Ending.ARRIVED if is_there[-1] else cut_off, end - 1, end
+        is_met = is_there[-1] and not (cut_off is Ending.UNFINISHED and rates.is_moving[-1])
+        ending, stop, until = Ending.ARRIVED if is_met else cut_off, end - 1, end
     last = min(stop + _STEPS_TO_STAND, until - 1)
     turned = None if path.final_yaw is None else float(wrap(poses[last, 3] - path.final_yaw))
     distance = float(np.hypot(*(poses[last, 1:3] - goal)))

@@ -61,6 +61,12 @@ class Diagnosis:
         """The usual commanded speed."""
         return cruising_speed(self.drives) if self.drives else 0.0
 
+    @property
+    def most_steered(self) -> Floats:
+        """The stretch, as one row, on which the fit saw the most steering."""
+        drive = max(self.drives, key=lambda drive: drive.changes[TURN_RATE])
+        return self.rates.since_start(drive.poses[[0, -1], 0])[None]
+
 
 def diagnose(evidence: Evidence, reference: Line | Path | None = None) -> Diagnosis:
     """Measure a recording, perhaps against a line or a path."""

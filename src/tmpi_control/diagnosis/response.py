@@ -83,7 +83,8 @@ def find_driving_on(rates: Rates) -> Floats:
     """Return where a robot went on obeying the last of a steady stream of commands."""
     intervals = np.diff(rates.recording.commands[:, 0])
     is_stream = len(intervals) > _STREAM and np.quantile(intervals, 0.9) < _TIMEOUT_S
-    is_stale = np.isfinite(rates.command_age) & (rates.command_age > _LONGEST_TIMEOUT_S)
+    last_sent = rates.since_start(rates.recording.commands[:, 0]).max(initial=-inf)
+    is_stale = (last_sent > 0) & (rates.times > last_sent + _LONGEST_TIMEOUT_S)
     is_told = (np.abs(rates.commanded) > MOVING).any(axis=0)
     stretches: Floats = rates.edges[runs_of(is_stale & is_told & rates.is_moving & is_stream)]
     return stretches[np.diff(stretches)[:, 0] >= _LEAST_S]

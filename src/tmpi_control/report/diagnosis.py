@@ -97,11 +97,10 @@ def _chart(plot: Plot, marked: Floats = NEVER) -> Chart:
 
 def _fit(diagnosis: Diagnosis) -> Chart:
     rates = diagnosis.rates
-    stretch = rates.since_start(diagnosis.drives[-1].poses[[0, -1], 0])[None]
-    plot = rates_plot(rates, TURN_RATE, stretch)
+    plot = rates_plot(rates, TURN_RATE, diagnosis.most_steered)
     times = plot.series["measured"][0]
     model = times, np.interp(times, rates.times, rates.expected[TURN_RATE])
-    caption = "The model's turning, on the stretch that showed the most."
+    caption = "The model's turning, on the most steered stretch."
     return _chart(Plot(caption, plot.unit, {**plot.series, "model": model}))
 
 

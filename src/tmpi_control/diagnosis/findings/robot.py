@@ -130,7 +130,6 @@ def _limited(diagnosis: Diagnosis, estimate: Estimate, limited: Limited) -> Find
 
 def _late(diagnosis: Diagnosis, estimate: Estimate) -> Finding:
     turn = estimate.model.turn
-    times = diagnosis.rates.since_start(diagnosis.drives[-1].poses[[0, -1], 0])
     return Finding(
         "delay",
         Severity.IMPRECISE,
@@ -144,7 +143,7 @@ def _late(diagnosis: Diagnosis, estimate: Estimate) -> Finding:
                 to_set(diagnosis.config, "model_delay_vx", "model_delay_wz", "lookahead_dist"),
             ]
         ),
-        rates_plot(diagnosis.rates, TURN_RATE, times[None]),
+        rates_plot(diagnosis.rates, TURN_RATE, diagnosis.most_steered),
         figures={"delay_s": round(turn.delay, 3)},
     )
 
