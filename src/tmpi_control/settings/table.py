@@ -80,6 +80,13 @@ class Settings:
         robot_default="continuous",
     )
 
+    vehicle: str = _motion(
+        "differential",
+        "A car steers, and cannot turn on the spot; skid-steer is differential. A policy brings "
+        "its own.",
+        choices=("differential", "car"),
+        jobs=_REAL,
+    )
     speed: float = _motion(
         0.4,
         "Forward speed; in follow, its ceiling.",
@@ -142,7 +149,7 @@ class Settings:
     cmd_type: str = _robot(
         "auto",
         "Message type of commands; auto takes the one that the robot subscribes to.",
-        choices=("auto", "twist", "twist_stamped"),
+        choices=("auto", "twist", "twist_stamped", "ackermann"),
     )
     timeout: float = _robot(
         0.35, "Silence of odometry or commands that stops the robot.", unit="s", limits=(0.1, 5)
@@ -188,6 +195,12 @@ class Settings:
     )
     path_tolerance: float = _following(
         0.05, "Furthest that a rough path is moved to smooth it.", unit="m", limits=(0, 1)
+    )
+    lateral_acceleration: float | None = _following(
+        None,
+        "Most that curves may ask; auto is 1, or 1.5 times what the robot has been seen to take.",
+        unit="m/s²",
+        limits=(0.05, 30),
     )
     laps: int = _following(1, "How often a closed path is driven.", limits=(1, 10**6))
     goal_tolerance: float | None = _following(
@@ -244,6 +257,12 @@ class Settings:
     sim_turn_deadband: float = _trait("Likewise for turning.", "rad/s", 0, 5, default=0.0)
     sim_wheel_deadband: float = _trait("Likewise for each wheel.", "m/s", 0, 1, default=0.0)
     sim_half_track: float = _trait("From the centre to each wheel.", "m", 0.02, 2, default=0.08)
+    sim_wheelbase: float = _trait("Of a simulated car.", "m", 0.05, 10, default=0.33)
+    sim_steering_limit: float = _trait(
+        "Its largest steering angle.", "rad", 0.05, 1.2, default=0.42
+    )
+    sim_steering_speed: float = _trait("How fast that can change.", "rad/s", default=3.2)
+    sim_steering_offset: float = _trait("Its angle when told zero.", "rad", -0.3, 0.3, default=0.0)
     sim_slip: float = _trait("Lag of the direction of travel in a turn.", "s", 0, 1, default=0.0)
     sim_position_noise: float = _simulator(
         0.0, "Standard deviation of the reported x and y.", unit="m", limits=(0, 0.5)
