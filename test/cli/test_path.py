@@ -77,6 +77,15 @@ def test_the_run_drives_what_was_checked_though_the_file_changes():
     assert (path.points[-1].tolist(), path.final_yaw, path.frame) == ([1.23456789, 0], 0.5, "map")
 
 
+def test_the_speeds_are_shown_and_kept_for_the_run(tmpi):
+    Path("path.csv").write_text("x,y,v\n0,0,0.1\n1,0,0.4\n")
+    assert tmpi("path", "path.csv", "--json")["speed_limits_mps"] == [0.1, 0.4]
+    assert "Speed limits: 0.10 to 0.40 m/s." in plan(speed=0.4, out="fast").introduction()
+    run = plan(speed=0.3)
+    assert "'speed' caps them at 0.3 m/s" in "".join(run.introduction())
+    assert path_to_drive(run.folder, run.folder.settings()).speeds.tolist() == [0.1, 0.4]
+
+
 def test_a_bad_path_leaves_no_run_folder():
     Path("path.csv").write_text("x,y\n0,0\n5,0\n")
     with pytest.raises(InputError, match="needs a closed path"):

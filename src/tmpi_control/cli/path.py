@@ -72,7 +72,7 @@ def path(
 ) -> None:
     """Show the path in a file, or take the route that was driven in a bag or a run."""
     from tmpi_control.paths.path import Path as Way
-    from tmpi_control.paths.summary import extent_of, summary_of
+    from tmpi_control.paths.summary import extent_of, speed_range_of, summary_of
     from tmpi_control.runs.files import replace_file
 
     if out and out.exists():
@@ -84,6 +84,7 @@ def path(
         "points": len(waypoints.poses),
         "length_m": round(way.length, 3),
         "extent_m": extent_of(way),
+        "speed_limits_mps": speed_range_of(file),
         "columns": file.columns,
         "frame": waypoints.frame or None,
         "end_to_start_m": round(way.gap, 3),

@@ -34,18 +34,23 @@ class Waypoints(NamedTuple):
     poses: Floats
     """Rows of x, y and yaw, which is NaN where not given."""
     frame: str = ""
+    speeds: Floats | None = None
+    """The speed limit at each pose, in m/s; NaN where it has none."""
 
     @property
     def columns(self) -> list[str]:
         """Those that say something."""
         has_yaw = not np.isnan(self.poses[:, 2]).all()
-        return ["x", "y"] + ["yaw"] * has_yaw + ["frame"] * bool(self.frame)
+        has_speed = self.speeds is not None
+        return ["x", "y"] + ["yaw"] * has_yaw + ["speed"] * has_speed + ["frame"] * bool(self.frame)
 
     def as_text(self) -> str:
         """Return the file."""
         columns = self.columns
         ending = f",{self.frame}" * bool(self.frame)
-        rows = self.poses[:, : 2 + ("yaw" in columns)].round(6).tolist()
+        poses = self.poses[:, : 2 + ("yaw" in columns)]
+        table = poses if self.speeds is None else np.column_stack([poses, self.speeds])
+        rows = table.round(6).tolist()
         lines = (",".join("" if isnan(v) else str(v + 0.0) for v in row) + ending for row in rows)
         return "\n".join([",".join(columns), *lines, ""])
 
@@ -75,9 +80,9 @@ def read_path_file(file: pathlib.Path, frame: str = "", columns: str = "") -> Pa
     """Read a user's file with the settings `path_frame` and `path_columns`, or raise InputError."""
     frame = checked_frame(frame)
     with _content_of(file, parse_choice(columns)) as content:
-        poses, named = _waypoints(content)
+        poses, named, speeds = _waypoints(content)
         refuse_sum_at_the_end(poses[:, :2], content.last_line)
-        return PathFile(Waypoints(poses, frame or named), content.columns, content.warnings)
+        return PathFile(Waypoints(poses, frame or named, speeds), content.columns, content.warnings)
 
 
 def read_waypoints(file: pathlib.Path) -> Waypoints:
@@ -107,7 +112,7 @@ def _waypoints(content: Content) -> Waypoints:
     _check_radians(yaws)
     poses = np.column_stack([values["x"], values["y"], yaws])
     check_points(poses)
-    return Waypoints(poses, checked_frame("".join(frames)))
+    return Waypoints(poses, checked_frame("".join(frames)), values.get("speed"))
 
 
 def _check_radians(yaws: Floats) -> None:

@@ -18,6 +18,7 @@ from tmpi_control.geometry import (
     nearest_on_pieces,
     points_placed_in,
 )
+from tmpi_control.paths.speed_limits import limits_between, lowest_of_groups
 
 MOST_POINTS = 1_000_000
 _FURTHEST = 1e8
@@ -38,9 +39,11 @@ class Path:
     final_yaw: float | None = None
     frame: str = ""
     """Empty for the odometry's."""
+    speeds: Floats | None = None
+    """The speed limit from each point on, in m/s; NaN where it has none."""
 
     @classmethod
-    def through(cls, poses: ArrayLike, frame: str = "") -> Path:
+    def through(cls, poses: ArrayLike, frame: str = "", speeds: Floats | None = None) -> Path:
         """Return the path through rows of x, y and perhaps a yaw, which is NaN where not given."""
         poses = np.asarray(poses, dtype=float)
         check_points(poses)
@@ -49,7 +52,9 @@ class Path:
         is_step = np.hypot(*steps.T) > SAME_POINT
         backwards = _backwards(steps[is_step], yaws[:-1][is_step], yaws[1:][is_step])
         final_yaw = None if isnan(yaws[-1]) else float(yaws[-1])
-        return cls(poses[np.r_[True, is_step], :2], backwards, final_yaw, frame.lstrip("/"))
+        kept = np.flatnonzero(np.r_[True, is_step])
+        speeds = lowest_of_groups(speeds, kept)
+        return cls(poses[kept, :2], backwards, final_yaw, frame.lstrip("/"), speeds)
 
     @cached_property
     def along(self) -> Floats:
@@ -74,6 +79,12 @@ class Path:
         """Return x and y, on a last axis, at these distances along the path."""
         return np.stack([np.interp(along, self.along, c) for c in self._coordinates], axis=-1)
 
+    def speed_limits(self, along: Floats) -> Floats:
+        """Return the highest speed at these distances, which is infinite where none is given."""
+        if self.speeds is None:
+            return np.full(len(along), np.inf)
+        return limits_between(along, self.along, self.speeds)
+
     def reversed_way(self, along: Floats) -> Floats:
         """Return how much of the way up to these distances is driven in reverse."""
         ways = np.append(0.0, np.cumsum(np.diff(self.along) * self.backwards))
@@ -87,13 +98,14 @@ class Path:
         numbers = numbers[np.r_[steps > SAME_POINT, True]]
         along = self.along[numbers]
         backwards = np.diff(self.reversed_way(along)) > np.diff(along) / 2
-        return replace(self, points=self.points[numbers], backwards=backwards)
+        speeds = lowest_of_groups(self.speeds, np.r_[0, numbers[:-1] + 1])
+        return replace(self, points=self.points[numbers], backwards=backwards, speeds=speeds)
 
     def placed_in(self, origin: Pose) -> Path:
         """Return the path in the odometry frame, in which its own frame has this origin."""
         points = points_placed_in(origin, as_points(self.points))
         final_yaw = None if self.final_yaw is None else self.final_yaw + origin.yaw
-        return Path(as_rows(points), self.backwards, final_yaw)
+        return Path(as_rows(points), self.backwards, final_yaw, speeds=self.speeds)
 
     def project(self, x: float, y: float) -> tuple[Floats, Floats]:
         """Return the distances along and from the path, of each point and the nearest between."""

@@ -15,6 +15,7 @@ from tmpi_control.geometry import Floats, Pose, as_points, as_rows, wrap
 from tmpi_control.paths.cleaning import cleaned
 from tmpi_control.paths.corners import CORNER_ARM, bends, sharpest
 from tmpi_control.paths.path import SAME_POINT, Path
+from tmpi_control.paths.speed_limits import lowest_of_groups
 
 BEHIND = 0.1
 """How far back along the path the robot is looked for."""
@@ -50,7 +51,14 @@ class Route:
 
     def at(self, along: Floats | list[float]) -> Floats:
         """Return x and y, on a last axis, at these distances."""
-        return self.lap.at(np.mod(along, self.lap.length) if self.laps > 1 else along)
+        return self.lap.at(self._within_lap(along))
+
+    def speed_limits(self, along: Floats) -> Floats:
+        """Return the highest speed, in m/s, that the waypoints allow at these distances."""
+        return self.lap.speed_limits(self._within_lap(along))
+
+    def _within_lap(self, along: Floats | list[float]) -> Floats:
+        return np.mod(along, self.lap.length) if self.laps > 1 else np.asarray(along)
 
     def _reversed_share(self, start: Floats, way: float) -> Floats:
         lap, ends = self.lap, np.array([start, start + way])
@@ -192,4 +200,6 @@ def closed(path: Path) -> Path:
     shares = np.clip(1 + (path.along[:count] - nearest) / way, 0, 1)
     shifts = shares**2 * (3 - 2 * shares) * sideways
     points = path.points[:count] + as_rows(shifts)
-    return replace(path, points=np.vstack([points, first]), backwards=path.backwards[:count])
+    speeds = lowest_of_groups(path.speeds, np.arange(count + 1))
+    points = np.vstack([points, first])
+    return replace(path, points=points, backwards=path.backwards[:count], speeds=speeds)

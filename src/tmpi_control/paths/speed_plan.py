@@ -65,6 +65,7 @@ class SpeedPlan:
                 turn_rate_limit(turning, limits.turn.top),
                 swing_limit(signed, half_swing, limits.turn.either_way),
                 outer_wheel_limit(turning, model.wheels),
+                stretch.waypoint_limit(self._gain),
                 grip_limit(turning, limits.lateral_acceleration),
             ]
         )

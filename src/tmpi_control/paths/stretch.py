@@ -71,6 +71,7 @@ class Stretch:
         self.along, self._given = along[margin:-margin], points[margin:-margin]
         self._shifts = np.zeros(len(self.along))
         self.speed_shares = lesson.speed_shares(self.along) if lesson else 1.0
+        self._speed_limits = route.speed_limits(np.clip(self.along, leg.start, leg.end))
         if lesson:
             lefts = np.convolve(lesson.shifts(along), coarse, "same")
             points = points + lefts * 1j * np.exp(1j * np.angle(np.gradient(points)))
@@ -83,6 +84,10 @@ class Stretch:
     def covers(self, first: float, last: float) -> bool:
         """Tell whether the stretch reaches from one distance along the route to the other."""
         return bool(self.along[0] <= first and last <= self.along[-1])
+
+    def waypoint_limit(self, gain: float) -> Floats:
+        """Return the drive's rate at each sample that gives the real speed its waypoints allow."""
+        return self._speed_limits / gain
 
     def place(self, along: Floats) -> Points:
         """Return the points, with only the finest wiggles smoothed away."""

@@ -6,6 +6,7 @@ import io
 import pathlib
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -39,12 +40,12 @@ class GivenPath:
         """In the frame that the run takes it to be in."""
         # The simulator has no map, so a taught route is rehearsed in its odometry frame.
         is_rehearsal = self.settings.sim and not self.settings.path_frame
-        poses, frame = self.file.waypoints
-        return Path.through(poses, "" if is_rehearsal else frame)
+        poses, frame, speeds = self.file.waypoints
+        return Path.through(poses, "" if is_rehearsal else frame, speeds)
 
     def summary(self) -> list[str]:
         """Return what the user should know of it before the robot moves."""
-        size, *details = summary_of(self.file, self.path)
+        size, *details = summary_of(self.file, self.path, ceiling=self.settings.speed)
         laps = self.settings.laps
         total = [f"{laps:,} laps make {laps * closed(self.path).length:.2f} m."] if laps > 1 else []
         return [f"Path: {size}", *total, *details]
@@ -62,8 +63,9 @@ class GivenPath:
 
     def keep_in(self, folder: RunFolder) -> None:
         """Store it exactly, for the follower's process."""
-        content = io.BytesIO()
-        np.savez(content, poses=self.file.waypoints.poses, frame=self.path.frame)
+        content, (poses, _, speeds) = io.BytesIO(), self.file.waypoints
+        optional: dict[str, Any] = {} if speeds is None else {"speeds": speeds}
+        np.savez(content, poses=poses, frame=self.path.frame, **optional)
         replace_file(folder.given_path, content.getvalue())
 
 
@@ -83,4 +85,4 @@ def path_to_drive(folder: RunFolder, settings: Settings) -> Path:
     if not folder.given_path.exists():  # The user made the folder, so nothing has read the file.
         return GivenPath.read(settings).path
     with np.load(folder.given_path) as stored:
-        return Path.through(stored["poses"], str(stored["frame"]))
+        return Path.through(stored["poses"], str(stored["frame"]), stored.get("speeds"))

@@ -51,7 +51,8 @@ class TrackingLog:
         """Keep a copy of the latest path."""
         poses = np.column_stack([path.points, np.full(len(path.points), np.nan)])
         poses[-1, 2] = np.nan if path.final_yaw is None else path.final_yaw
-        replace_file(self._folder.followed_path, Waypoints(poses, path.frame).as_text().encode())
+        waypoints = Waypoints(poses, path.frame, path.speeds)
+        replace_file(self._folder.followed_path, waypoints.as_text().encode())
 
 
 class Events(NamedTuple):

@@ -186,8 +186,8 @@ class Settings:
     )
     path_columns: str = _following(
         "",
-        "The path file's columns of x, y and perhaps yaw, by name or counted from 1, as in 1,3; "
-        "by default they are recognised.",
+        "The path file's columns of x, y and perhaps yaw and speed, by name or counted from 1, "
+        "as in 1,3 or x,y,,limit; by default they are recognised.",
     )
     path_topic: str = _following("path", "Topic of nav_msgs/Path.", form="ros_name")
     path_frame: str = _following(

@@ -11,8 +11,8 @@ Columns = dict[str, int]
 
 POINTER = "set 'path_columns' to the columns of x and y in metres, and perhaps of yaw"
 QUATERNION = ("qx", "qy", "qz", "qw")
-CHOSEN_ROLES = ("x", "y", "yaw")
-"""In the order of `path_columns`."""
+CHOSEN_ROLES = ("x", "y", "yaw", "speed")
+"""In the order of `path_columns`, in which the yaw may be left blank."""
 
 # A race line's psi_rad is no yaw: some count it from the y axis, and some from the x axis.
 _UNITS = {"x": "m", "y": "m", "yaw": "rad"}
@@ -28,10 +28,10 @@ _MESSAGE_FRAME = re.compile(r"(.*)header[./_]frame_id")
 def parse_choice(text: str) -> list[str]:
     """Return the numbers or names in `path_columns`, or raise InputError."""
     choice = [part.strip().lower() for part in text.split(",")] if text.strip() else []
-    if choice and not (2 <= len(choice) <= len(CHOSEN_ROLES) and all(choice)):
+    if choice and not (2 <= len(choice) <= len(CHOSEN_ROLES) and all(choice[:2] + choice[-1:])):
         raise InputError(
             f"setting 'path_columns': '{text:.60}' should be the columns of x and y, and perhaps "
-            "of yaw, as in 1,3 or east,north,heading"
+            "of yaw and speed, as in 1,3 or east,north,heading or x,y,,limit"
         )
     if any(_is_index(part) and not int(part) for part in choice):
         raise InputError("setting 'path_columns': columns are counted from 1")
@@ -40,7 +40,7 @@ def parse_choice(text: str) -> list[str]:
 
 def names_in(choice: list[str]) -> list[str]:
     """Return those of the chosen columns that are given by name."""
-    return [part for part in choice if not _is_index(part)]
+    return [part for part in choice if part and not _is_index(part)]
 
 
 def _is_index(part: str) -> bool:
@@ -57,6 +57,8 @@ def chosen_columns(choice: list[str], names: list[str]) -> Columns:
     """Return the columns that the user chose, and that of the frame if the header has one."""
     columns = {}
     for role, part in zip(CHOSEN_ROLES, choice, strict=False):
+        if not part:
+            continue
         if not _is_index(part) and names.count(plain_name(part)) > 1:
             raise InputError(f"the header has '{part}' twice: give 'path_columns' by number")
         columns[role] = int(part) - 1 if _is_index(part) else names.index(plain_name(part))

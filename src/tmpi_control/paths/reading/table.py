@@ -16,6 +16,7 @@ from tmpi_control.paths.reading.content import Content
 from tmpi_control.paths.reading.header import find_layout
 from tmpi_control.paths.reading.layout import Layout
 from tmpi_control.paths.reading.rows import Batch, batches
+from tmpi_control.paths.reading.speed_column import speeds_in_si, with_speed
 from tmpi_control.paths.reading.third_column import third_is_yaw
 from tmpi_control.paths.reading.totals import refuse_labelled_totals
 from tmpi_control.paths.reading.widths import RowWidths
@@ -27,10 +28,15 @@ def read_table(head: list[str], rest: Iterator[str], choice: list[str]) -> Conte
         layout = find_layout(head, choice)
     except csv.Error as error:
         raise InputError(f"it is not a table of text ({error})") from None
+    layout, doubts = with_speed(layout, is_chosen=bool(choice))
     header_line = head[layout.lines_above - 1] if layout.header else ""
     rows = batches(chain(head[layout.lines_above :], rest), layout, header_line)
     content = _collect(rows, layout, RowWidths(layout, is_chosen=bool(choice)))
     values, columns = content.values, content.columns
+    content.warnings += doubts
+    if "speed" in values and not np.nan_to_num(values["speed"]).any():  # A filler.
+        content.warnings.append(f"'{columns['speed']:.60}' is all zero or empty, so it is no limit")
+        del values["speed"], columns["speed"]
     if layout.is_guessed and "yaw" in values and not third_is_yaw(*values.values()):
         del values["yaw"], columns["yaw"]
     if QUATERNION[0] in values:
@@ -58,13 +64,12 @@ def _collect(rows: Iterator[Batch], layout: Layout, widths: RowWidths) -> Conten
         if 0 not in columns.values():
             refuse_labelled_totals(batch.cells(0), batch.lines)
         for role, values in parts.items():
-            values.append(
-                batch.numbers(
-                    columns[role],
-                    comma_is_decimal=layout.separator == ";",
-                    is_optional=role not in ("x", "y") and not layout.is_guessed,
-                )
+            read = batch.numbers(
+                columns[role],
+                comma_is_decimal=layout.separator == ";",
+                is_optional=role not in ("x", "y") and not layout.is_guessed,
             )
+            values.append(speeds_in_si(read, batch.lines, layout) if role == "speed" else read)
         if "frame" in columns:
             named = map(str.strip, set(batch.cells(columns["frame"])))
             frames |= {name for name in named if name and not name.isdigit()}  # Not a video's.

@@ -5,7 +5,6 @@ from __future__ import annotations
 from tmpi_control.errors import InputError
 from tmpi_control.numbers import is_number
 from tmpi_control.paths.reading.columns import (
-    CHOSEN_ROLES,
     POINTER,
     chosen_columns,
     plain_name,
@@ -13,6 +12,7 @@ from tmpi_control.paths.reading.columns import (
 from tmpi_control.paths.reading.layout import COMMENT, SEPARATORS, Layout, cells_of
 
 _SAMPLED_CHARACTERS = 1000
+_GUESSED_ROLES = ("x", "y", "yaw")
 
 
 def unnamed_layout(head: list[str], choice: list[str]) -> Layout:
@@ -29,7 +29,7 @@ def unnamed_layout(head: list[str], choice: list[str]) -> Layout:
         raise InputError(f"the header '{names:.80}' has no x and y: {POINTER}, by name or number")
     while len(first) > 2 and not first[-1]:
         first.pop()
-    if len(first) > len(CHOSEN_ROLES):
+    if len(first) > len(_GUESSED_ROLES):
         raise InputError(
             f"it has no header, and line {start + 1} has {len(first)} values "
             f"({', '.join(first):.80}): {POINTER}, counted from 1"
@@ -38,7 +38,7 @@ def unnamed_layout(head: list[str], choice: list[str]) -> Layout:
         raise InputError(
             f"line {start + 1}: '{word:.80}' is not a number; if that is no x or y, {POINTER}"
         )
-    columns = {role: index for index, role in enumerate(CHOSEN_ROLES[: len(first)])}
+    columns = {role: index for index, role in enumerate(_GUESSED_ROLES[: len(first)])}
     return Layout(separator, start, [], columns, is_guessed=True)
 
 
