@@ -17,7 +17,7 @@ from tmpi_control.learning.tmpi_pooled import TmpiPooled
 from tmpi_control.paths.lesson import lesson_for
 from tmpi_control.paths.path import Path
 from tmpi_control.paths.route import Route
-from tmpi_control.safety.arena import Arena
+from tmpi_control.safety.car_arena import arena_for
 from tmpi_control.safety.room import fit_to_arena
 from tmpi_control.settings import resolve
 from tmpi_control.sim.robot import SimulatedRobot
@@ -91,7 +91,7 @@ class Rig:
 
 def learning_rig(robot, exercise=True, **given):
     settings = fit_to_arena(resolve("robot", **given), given)
-    arena, results, learner = Arena(settings), [], make_learner(settings)
+    arena, results, learner = arena_for(settings), [], make_learner(settings)
     loop = episodes = LearningLoop(learner, results.append, course=arena)
     if exercise and settings.algorithm == "tmpi_pooled":
         loop = ExerciseFirst(settings, episodes, arena, learner.learn_afresh, run_now)

@@ -14,7 +14,7 @@ from tmpi_control.settings.declaration import as_text
 Function = TypeVar("Function", bound=Callable[..., Any])
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
 path_columns_option = click.option(
-    "--path-columns", default="", metavar="X,Y[,YAW]", help=SETTINGS["path_columns"].help
+    "--path-columns", default="", metavar="X,Y[,YAW[,SPEED]]", help=SETTINGS["path_columns"].help
 )
 _METAVARS = {bool: "[true|false]", int: "N", float: "X", str: "NAME"}
 

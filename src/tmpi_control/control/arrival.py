@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from math import atan2, dist, inf
+from math import atan2, dist, inf, sqrt
 from typing import NamedTuple
 
 from tmpi_control.control.controller import Controller, Situation
@@ -18,6 +18,7 @@ from tmpi_control.paths.route import Leg, Route
 _MOST_DETOURS, _MOST_TURNS = 4, 7
 _SHUNTABLE = 0.06
 _RUN_UP_PER_OFFSET, _LONGEST_RUN_UP = 8.0, 0.4
+_RUN_UP_IN_ARCS = 2.0
 _ROUGHLY = 0.1
 
 
@@ -89,6 +90,9 @@ class Arrival:
         yaw_error = abs(wrap(pose.yaw - heading))
         if is_near and yaw_error <= (tolerance.yaw if is_given else _ROUGHLY):
             return
+        if model.is_car:
+            self._shunt_car(situation, heading, allowed, is_near=is_near and not is_given)
+            return
         # Far off the axle, a heading that is good enough can still put the point beside the end.
         allowed_yaw = min(tolerance.yaw, allowed / (2 * abs(model.overhang) + 1e-9))
         axle, mark = (
@@ -103,7 +107,9 @@ class Arrival:
         elif not turns_first and self.detours < _MOST_DETOURS:
             self.detours += 1
             if shunts:
-                self._shunt(relative_to(mark, axle), mark, allowed)
+                seen = relative_to(mark, axle)
+                run_up = min(_RUN_UP_PER_OFFSET * abs(seen.y), _LONGEST_RUN_UP)
+                self._shunt(seen, mark, run_up * (abs(seen.y) > allowed / 2))
             else:
                 self._drive(
                     axle,
@@ -114,20 +120,36 @@ class Arrival:
         elif is_given or not is_near:
             raise GoalFailedError(Outcome.MISSED)
 
+    def _shunt_car(
+        self, situation: Situation, yaw: float, allowed: float, *, is_near: bool
+    ) -> None:
+        """Mend a small miss in the one way that a car can, with the run-up that its circle needs."""
+        if is_near:
+            return
+        model = situation.model
+        axle, mark = (
+            along_arc(p, -model.overhang, 0.0)
+            for p in (situation.now.pose, Pose(*self.route.end, yaw))
+        )
+        miss, radius = relative_to(mark, axle), 1 / abs(model.turn.gain * situation.limits.turn.top)
+        run_up = _RUN_UP_IN_ARCS * (sqrt(abs(miss.y) * radius) + abs(miss.yaw) * radius)
+        is_aligned = abs(miss.y) < allowed / 2 and abs(miss.yaw) < _ROUGHLY / 2
+        if self.detours == _MOST_DETOURS or not self._may_reverse or run_up > 1.5 * radius:
+            raise GoalFailedError(Outcome.MISSED)
+        self.detours += 1
+        self._shunt(miss, mark, 0.0 if is_aligned else run_up)
+
     def _short_of_the_end(self, axle: Pose, overhang: float) -> Pose:
         """Return where the axle is when the robot has driven straight to the end."""
         x, y = self.route.end
         return along_arc(Pose(x, y, atan2(y - axle.y, x - axle.x)), -overhang, 0.0)
 
-    def _shunt(self, miss: Pose, mark: Pose, allowed: float) -> None:
+    def _shunt(self, miss: Pose, mark: Pose, run_up: float) -> None:
         """Back off along the final heading, and come in again: robots wander in a wide turn.
 
         A robot that has reversed in, as into a dock, leaves forwards.
         """
         docks = bool(self.route.lap.backwards[-1:].any())
-        run_up = min(_RUN_UP_PER_OFFSET * abs(miss.y), _LONGEST_RUN_UP) * (
-            abs(miss.y) > allowed / 2
-        )
         way_out = max(run_up, miss.x) if docks else min(-run_up, miss.x)
         here, out = (along_arc(mark, way, 0.0) for way in (miss.x, way_out))
         self._drive(here, out, backwards=not docks)

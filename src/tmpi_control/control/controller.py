@@ -51,10 +51,11 @@ class Situation(NamedTuple):
     def easing_off(self) -> Command:
         """Return the next rates on the quickest way to rest."""
         speed, turn_rate = self.rates
-        return Command(
-            copysign(self.limits.drive.towards(abs(speed), 0.0, self.period), speed),
-            copysign(self.limits.turn.towards(abs(turn_rate), 0.0, self.period), turn_rate),
-        )
+        speed = copysign(self.limits.drive.towards(abs(speed), 0.0, self.period), speed)
+        if self.model.is_car:  # It keeps to its curve.
+            return Command(speed, turn_rate if speed else 0.0)
+        turning = self.limits.turn.towards(abs(turn_rate), 0.0, self.period)
+        return Command(speed, copysign(turning, turn_rate))
 
 
 class Reference(NamedTuple):

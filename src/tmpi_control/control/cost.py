@@ -101,6 +101,7 @@ class Priorities:
             2 * max(-model.overhang, 0) / top
         )
 
+        turn_gain = abs(model.turn.gain) * model.turn_scale(top)
         changes = np.column_stack([CHANGES @ plan, CHANGES])
         changes[FIRSTS, 0] -= situation.rates
         changes[:STEPS, 0] -= np.diff(fastest)
@@ -113,7 +114,7 @@ class Priorities:
                 swing / offset_scale,
                 headings * (held / heading_scale),
                 changes[:STEPS] / (weights * _ACCELERATION_PER_S * top),
-                changes[STEPS:] / (weights * _TURN_ACCELERATION / abs(model.turn.gain)),
+                changes[STEPS:] / (weights * _TURN_ACCELERATION / turn_gain),
                 slowness * (weights / (_SLOWNESS * top)),
             ]
         )

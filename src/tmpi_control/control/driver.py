@@ -11,9 +11,10 @@ from tmpi_control.errors import RunError
 from tmpi_control.geometry import STOP, Command, Pose, distance_between
 from tmpi_control.safety.arena import Arena
 from tmpi_control.safety.blindness import Blindness
-from tmpi_control.safety.obedience import Obedience
+from tmpi_control.safety.obedience import DOES_NOT_TURN, Obedience
 from tmpi_control.safety.odometry import Odometry, Reading
 from tmpi_control.safety.sign_of_life import SignOfLife
+from tmpi_control.safety.spot_turns import MAY_BE_A_CAR, SpotTurns
 from tmpi_control.settings import Settings
 from tmpi_control.vehicle.drives import SentCommand
 
@@ -59,7 +60,10 @@ class Driver:
         self._arena, self._on_stuck = arena, on_stuck
         self._sign_of_life: SignOfLife | None = None
         self._odometry = Odometry(settings)
-        self._obedience = Obedience(settings.max_delay)
+        self._is_car = settings.vehicle == "car"
+        self._obedience = Obedience(settings.max_delay, is_car=self._is_car)
+        self._spot_turns = SpotTurns(settings.max_delay, settings.max_turn_rate)
+        self._has_moved = False
         self._blindness = Blindness(settings.max_delay)
         self._command = STOP
         self._held = False
@@ -98,6 +102,7 @@ class Driver:
         if reading.fault and self._has_driven and not self.is_idle:
             self._recover(reading)
         has_moved = self._watch(pose)
+        self._watch_spot_turns(pose, has_moved)
         if self.is_idle:
             self._stand_by(has_moved)
         elif self._held:
@@ -119,6 +124,15 @@ class Driver:
             self.try_again("")
         return blindness.seen_at != before
 
+    def _watch_spot_turns(self, pose: Pose, has_moved: bool) -> None:
+        """In an arena a car must be stopped at once, as it could not be brought back."""
+        self._has_moved |= has_moved and self._has_driven
+        fails = self._spot_turns.fails(self.time, pose, self._command, self._odometry.noise)
+        if fails and self._has_moved and self._arena:
+            reason = f"the robot drives, but does not turn on the spot; {MAY_BE_A_CAR}"
+            self._break_off(reason)
+            self._stop_until_started(reason)
+
     def _stand_by(self, has_moved: bool) -> None:
         self.try_again("")
         self._obedience.forget()
@@ -132,6 +146,7 @@ class Driver:
         sign = self._sign_of_life or SignOfLife(settings.max_delay, settings.max_turn_rate)
         # A robot whose turns have shown, but still not its driving, has lost its position.
         is_hopeless = sign.is_hopeless or self._blindness.forgiven > 0 or not self._on_stuck
+        is_hopeless |= self._is_car  # It has no way to give a sign.
         if self._on_stuck and (is_hopeless or sign.ends_the_goal):
             self._on_stuck()
         self._sign_of_life = None if is_hopeless else sign
@@ -163,7 +178,9 @@ class Driver:
         if self._sign_of_life:
             self._ask_for_a_sign(self._sign_of_life.command(time))
         elif refusal := self._obedience.check(time, pose, self._loop.commands, noise):
-            self._refused(f"{refusal}: is it stuck, switched off, or overridden?")
+            may_be_a_car = refusal == DOES_NOT_TURN and not self._spot_turns.has_turned
+            hint = f" Or, {MAY_BE_A_CAR}" * may_be_a_car
+            self._refused(f"{refusal}: is it stuck, switched off, or overridden?{hint}")
         else:
             self._command = self._loop.step(time, pose)
 

@@ -41,11 +41,26 @@ MOVES = (
     *(Move(1.4, 0.4, -1.0), Move(0.8, 0.4, 0.5), Move(0.6, 0.7, -0.25), Move(1.6, 1.0, -0.7)),
     *(Move(0.8, 0.3, -0.7), Move(1.2, 1.0, -1.0), Move(0.8, 1.0), Move(1.6)),
 )
-_LONGEST_S = 60.0
+
+
+def _steer(seconds: float, speed: float, steering: float) -> Move:
+    """Return a car's move, given its curvature as a share of that at full speed and turn rate."""
+    return Move(seconds, speed, speed * steering)
+
+
+# Nobody knows where a car's steering ends, so its levels halve. Slow moves ask for the most.
+CAR_MOVES = (
+    *(_steer(1.6, 1.0, 0.0), Move(1.4), _steer(1.4, 0.5, 0.12), _steer(1.6, 1.0, -0.12)),
+    *(_steer(1.8, 1.0, 0.25), _steer(2.0, 0.5, -0.5), _steer(2.4, 0.5, -2.0), Move(1.4)),
+    *_sweep(2.4, 1.0, 0.0),
+    *(_steer(1.4, 1.0, 0.5), _steer(1.6, 1.0, -0.25), _steer(1.0, 1.0, 0.06), Move(1.2)),
+    *(_steer(2.4, 0.5, 2.0), _steer(1.2, 0.7, -1.0), _steer(1.2, 1.0, -0.06), Move(1.6)),
+)
+_LONGEST_S = {"differential": 60.0, "car": 75.0}
 
 
 class ExerciseFirst:
-    """Drives `MOVES` inside the arena, and then, once they are learned from, the episodes."""
+    """Drives the moves inside the arena, and then, once they are learned from, the episodes."""
 
     def __init__(
         self,
@@ -62,8 +77,10 @@ class ExerciseFirst:
         self._episodes, self._arena, self._learn, self._defer = episodes, arena, learn, defer
         self._drives: list[Drive] = []
         self._cutter = DriveCutter(self.commands, self._drives.append)
-        self._moves = [*reversed(MOVES)]
+        self._moves = [*reversed(CAR_MOVES if settings.vehicle == "car" else MOVES)]
+        self._longest = _LONGEST_S[settings.vehicle]
         self._held = self._driven = 0.0
+        self._resumes_moves = settings.vehicle == "car"  # It may never have room for a whole one.
         self._time = inf
 
     @property
@@ -92,11 +109,11 @@ class ExerciseFirst:
         self._cutter.add(time, pose)
         self._driven += span
         homewards = self._arena.homewards_from_the_fence(time, pose)
-        self._held = 0.0 if homewards else self._held + span
+        self._held = self._held * self._resumes_moves if homewards else self._held + span
         if self._held >= self._moves[-1].seconds - 1e-3:
             self._moves.pop()
             self._held = 0.0
-        if not self._moves or self._driven > _LONGEST_S:
+        if not self._moves or self._driven > self._longest:
             self._moves.clear()
             self._defer(self._finish)
             return STOP

@@ -13,6 +13,7 @@ from tmpi_control.control.outcome import Outcome, Result, TrackingSample
 from tmpi_control.control.placement import Placement
 from tmpi_control.control.wariness import Wariness
 from tmpi_control.geometry import STOP, Command, Pose, clamp, placed_in, relative_to, wrap
+from tmpi_control.paths.curves import first_too_tight, reversing_at_cusps
 from tmpi_control.paths.lesson import Lesson
 from tmpi_control.paths.route import Route
 from tmpi_control.settings import Settings
@@ -26,7 +27,7 @@ from tmpi_control.vehicle.predictor import Predictor
 _DISTURBANCE_TIME_S = 0.35
 _PERIOD_SMOOTHING = 0.1
 _GENTLE_TURN = 0.3
-_YAW_TOLERANCE, _YAW_TOLERANCE_BY_A_GUESS = 0.03, 0.1
+_YAW_TOLERANCE, _COARSE_YAW_TOLERANCE = 0.03, 0.1
 
 
 class Follower:
@@ -83,7 +84,9 @@ class Follower:
         if route is None:
             self.goal = None
             return
+        route = reversing_at_cusps(route) if self.estimate.model.is_car else route
         self.goal = self._latest = Goal(route, self._controller, self._settings.max_offset, lesson)
+        self.goal.too_tight = first_too_tight(route, self.estimate.turning_radius)
         is_same_frame = former and former.route.lap.frame == route.lap.frame
         if not is_same_frame:
             self._predictor = Predictor(self._predictor.model, _DISTURBANCE_TIME_S)
@@ -152,7 +155,8 @@ class Follower:
         return TrackingSample(time, pose.x, pose.y, goal.remaining, offset, heading_error, *command)
 
     def _tolerance(self, situation: Situation) -> Tolerance:
-        yaw = _YAW_TOLERANCE if self.estimate.steps else _YAW_TOLERANCE_BY_A_GUESS
+        is_fine = self.estimate.steps and not situation.model.is_car
+        yaw = _YAW_TOLERANCE if is_fine else _COARSE_YAW_TOLERANCE
         return Tolerance(situation.limits.precision, self._settings.yaw_tolerance or yaw)
 
     def _situation(self, time: float, goal: Goal) -> Situation:
@@ -174,7 +178,10 @@ class Follower:
             placement.grip(self.speed),
         )
         if sources != self._limits_from:
-            self._limits_from, limits = sources, Limits.of(*sources)
+            self._limits_from, limits = (
+                sources,
+                Limits.of(*sources, self._settings.lateral_acceleration),
+            )
             self._limits = replace(
                 limits, precision=self._settings.goal_tolerance or limits.precision
             )

@@ -10,6 +10,7 @@ from tmpi_control.control.leg import LegDrive
 from tmpi_control.control.outcome import GoalFailedError, Outcome, Result
 from tmpi_control.control.standstill import Standstill
 from tmpi_control.geometry import STOP, Command, Line, Pose, distance_between, wrap
+from tmpi_control.paths.curves import TightCurve
 from tmpi_control.paths.lesson import Lesson
 from tmpi_control.paths.route import BEHIND, Route
 
@@ -28,6 +29,7 @@ class Goal:
     ) -> None:
         self.route, self.lesson = route, lesson
         self.result: Result | None = None
+        self.too_tight: TightCurve | None = None
         self.standstill = Standstill()
         self.along = self.offset = self.heading_error = 0.0
         self.heading: float | None = None
@@ -88,6 +90,9 @@ class Goal:
 
     def rates(self, situation: Situation, tolerance: Tolerance) -> Command:
         """Take the next step."""
+        if curve := self.too_tight:
+            self.result = Result(Outcome.TOO_TIGHT, curve.x, curve.y, curve.radius)
+            return STOP
         self.standstill.update(situation)
         try:
             if self._must_join:

@@ -12,7 +12,8 @@ import numpy as np
 from tmpi_control.geometry import Command, Floats, Points, chord_ratio
 from tmpi_control.vehicle.lag import lag_matrix
 from tmpi_control.vehicle.limits import Limits
-from tmpi_control.vehicle.model import Axis, VehicleModel
+from tmpi_control.vehicle.model import VehicleModel
+from tmpi_control.vehicle.parts import Axis
 from tmpi_control.vehicle.predictor import State
 
 STEPS = 20
@@ -39,6 +40,13 @@ def horizon_seconds(model: VehicleModel, limits: Limits) -> float:
     # A point behind the axle first moves against a turn, which must be seen to its end.
     swing += 3 * max(-model.overhang, 0) / limits.drive.top
     return min(max(swing, _SHORTEST_S), LONGEST_S)
+
+
+def _product(a: Floats, b: Floats) -> Floats:
+    """Multiply rows of a value and its slopes."""
+    product = a * b[:, :1] + a[:, :1] * b
+    product[:, 0] /= 2
+    return product
 
 
 class Horizon:
@@ -74,11 +82,11 @@ class Horizon:
                 0, model.drive, np.append(last[0], plan[:STEPS]), drivetrain.drive.rate
             ),
             self._mean_rates(1, model.turn, np.append(last[1], plan[STEPS:]), drivetrain.turn.rate),
+            times=_product,
         )
         sideways = model.overhang * turn_rates
         if model.slip:
-            pull = speeds * turn_rates[:, :1] + speeds[:, :1] * turn_rates
-            pull[:, 0] /= 2
+            pull = _product(speeds, turn_rates)
             slides = self._slip[:, 1:] @ model.steady_slide(pull, turn_rates)
             slides[:, 0] += self._slip[:, 0] * drivetrain.slide
             sideways = model.sideways(turn_rates, slides)

@@ -21,6 +21,7 @@ _SHORT = 0.4
 _SPARE = 1.0
 """A stretch is laid this much longer than needed, so that it serves many steps."""
 _PROGRESS = 0.01
+_FACING_AWAY = pi / 2
 _SETTLED_AFTER = 0.3
 """From rest, a robot's errors are its usual ones after this way."""
 
@@ -103,7 +104,11 @@ class LegDrive:
             self._stopping_since = min(self._stopping_since, situation.time)
         if self._stopping_since < inf:
             return self._settle(situation, standstill, to_go)
-        if turning := self._turn.rates(situation, stretch.yaw(reference.along, model.overhang)):
+        heading = stretch.yaw(reference.along, model.overhang)
+        if model.is_car:
+            if abs(wrap(situation.pose.yaw - heading)) > _FACING_AWAY:
+                raise GoalFailedError(Outcome.FACING_AWAY)
+        elif turning := self._turn.rates(situation, heading):
             self.stall.excuse(situation.period)
             return turning
         self.stall.check(situation.time, stretch.end - self.along + abs(self.offset))

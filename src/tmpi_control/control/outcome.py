@@ -31,6 +31,8 @@ class Outcome(Enum):
     RESTLESS = "restless"
     WRONG_END = "wrong_end"
     RELOCALISED = "relocalised"
+    TOO_TIGHT = "too_tight"
+    FACING_AWAY = "facing_away"
 
 
 class GoalFailedError(Exception):
@@ -53,11 +55,14 @@ _SENTENCES = {
     Outcome.MISSED: "the robot missed the end of the path by {m:.3f} m{turned}",
     Outcome.WRONG_END: "the robot stands at the end of the path, {m:.2f} m from its start",
     Outcome.RELOCALISED: "the localiser moved the robot by {m:.2f} m, or turned it far",
+    Outcome.TOO_TIGHT: "at x {x:.2f} y {y:.2f} the path has a radius of {m:.2f} m, which is tighter "
+    "than the car can turn",
+    Outcome.FACING_AWAY: "the car faces away from the path, and cannot turn on the spot",
 }
 
 
 class Result(NamedTuple):
-    """The end of a goal, with where the robot stood."""
+    """The end of a goal, with where the robot stood, or else where the path is too tight."""
 
     outcome: Outcome
     x: float

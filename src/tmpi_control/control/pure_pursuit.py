@@ -30,6 +30,6 @@ class PurePursuit:
             pose = situation.ahead.after(model.turn.lag).pose
         aim = reference.plan.stretch.point_at_range(pose, reference.along - BEHIND, self.lookahead)
         turn_rate = speed * curvature_towards(pose, aim)
-        if self.predicts:
+        if self.predicts or model.is_car:
             turn_rate = model.turning_for(speed, model.drive.gain * turn_rate)
         return Command(speed, clamp(turn_rate, situation.limits.turn.top))

@@ -87,6 +87,7 @@ class Standstill:
     def is_turning(self, situation: Situation) -> bool:
         """Tell whether the robot turns, or will yet for what was commanded."""
         to_come = situation.now.drivetrain.turn.travel_to_rest(situation.time)
+        to_come *= situation.model.turn_scale(0.0)
         return situation.time - self._turned_at < _TURN_OVER_S or abs(to_come) > _STILL_TURN / 5
 
     def is_at_rest(self, situation: Situation) -> bool:

@@ -9,10 +9,11 @@ from tmpi_control.control.table import TableController
 from tmpi_control.learning.planned_policy import PlannedPolicy
 from tmpi_control.learning.policy import Policy
 from tmpi_control.settings import Settings
+from tmpi_control.vehicle.car import VEHICLES
 from tmpi_control.vehicle.estimate import Estimate
-from tmpi_control.vehicle.model import Axis, VehicleModel
+from tmpi_control.vehicle.parts import Axis
 
-_UNKNOWN_ROBOT = Estimate(VehicleModel(drive=Axis(dead_time=0.25), turn=Axis(dead_time=0.25)))
+_UNKNOWN_AXIS = Axis(dead_time=0.25)
 
 
 def steering_for(settings: Settings, policy: Policy | None) -> tuple[Controller, Estimate]:
@@ -23,4 +24,5 @@ def steering_for(settings: Settings, policy: Policy | None) -> tuple[Controller,
         controller = PurePursuit(settings.lookahead, settings.controller == "predicted_pursuit")
     else:
         controller = PredictiveController() if planned else TableController(policy)
-    return controller, planned.estimate if planned else _UNKNOWN_ROBOT
+    unknown = Estimate(VEHICLES[settings.vehicle](_UNKNOWN_AXIS, _UNKNOWN_AXIS))
+    return controller, planned.estimate if planned else unknown

@@ -24,4 +24,5 @@ class TableController:
         turn_rate = self.policy.turn_rate(delta, situation.pose.yaw - float(stretch.heading(along)))
         # The table is for the speed that it learned at; this keeps its curves the same.
         turn_rate *= speed / self.policy.settings.speed
-        return Command(speed, clamp(turn_rate, situation.limits.turn.top))
+        steering = situation.model.steering_of(speed, turn_rate)
+        return Command(speed, clamp(steering, situation.limits.turn.top))

@@ -50,7 +50,7 @@ class Course:
     def _draw_line(self, pose: Pose) -> Line:
         return Line.seen_from(pose, *self._task.draw_start(self._random))
 
-    def must_end(self, pose: Pose) -> str:
+    def must_end(self, time: float, pose: Pose) -> str:
         """Return why an episode may not go on from this pose, or nothing."""
         return ""
 
@@ -134,7 +134,7 @@ class LearningLoop:
         command = self._act(
             Observation(delta, alpha, time, pose, line, self.commands, cost, departed)
         )
-        reason = "" if episode.outcome else self._course.must_end(pose)
+        reason = "" if episode.outcome else self._course.must_end(time, pose)
         if not (episode.outcome or reason):
             return command
         self.learner.keep()

@@ -73,7 +73,7 @@ class PlannedPolicy(Policy):
             # A lagging robot trails one without lag, which is the robot that was planned for.
             speed, drift = model.motion(drivetrain.drive.rate, 0.0)
             delta += model.turn.lag * speed * sin(alpha)
-            alpha += model.turn.gain * drivetrain.turn.coasting()
+            alpha += model.turn.gain * model.turn_scale(speed) * drivetrain.turn.coasting()
             alpha += model.turn.lag * (drift + disturbance)
             return self._turn_rate(delta, wrap(alpha), disturbance)
 

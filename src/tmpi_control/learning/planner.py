@@ -18,7 +18,8 @@ from tmpi_control.settings import Settings
 from tmpi_control.task.episode import Task
 from tmpi_control.task.grid import turn_rates
 from tmpi_control.vehicle.estimate import Estimate
-from tmpi_control.vehicle.model import Axis, VehicleModel
+from tmpi_control.vehicle.model import VehicleModel
+from tmpi_control.vehicle.parts import Axis
 
 DEPARTURE_STEPS = 300.0
 """A departure is as bad as this many steps outside the goal."""

@@ -15,6 +15,7 @@ from tmpi_control.learning.policy import Pilot, Policy, TablePolicy
 from tmpi_control.settings import Settings
 from tmpi_control.task.episode import random_stream
 from tmpi_control.task.grid import Grid
+from tmpi_control.vehicle.car import VEHICLES
 from tmpi_control.vehicle.drives import Drive, arrays_to_drives, drives_to_arrays
 from tmpi_control.vehicle.estimate import Estimate
 from tmpi_control.vehicle.estimator import Estimator
@@ -34,6 +35,7 @@ class TmpiPooled(Learner):
         super().__init__(settings)
         self.estimator = Estimator(
             _WITNESSED_BY_PIECES if while_following else _WITNESSED_BY_EPISODES,
+            VEHICLES[settings.vehicle],
             retunes=while_following,
         )
         self._random = random_stream(settings.seed, "probe")

@@ -10,7 +10,7 @@ from tmpi_control.learning.tmpi_pooled import TmpiPooled
 from tmpi_control.nodes.guarded import GuardedController
 from tmpi_control.nodes.learning import Learning
 from tmpi_control.runs.prepare import resumes_this_robot, start_learner
-from tmpi_control.safety.arena import Arena
+from tmpi_control.safety.car_arena import arena_for
 from tmpi_control.settings import Job
 from tmpi_control.vehicle.drives import Drive
 
@@ -23,7 +23,7 @@ class RobotLearner(GuardedController):
     def __init__(self, name: str, job: Job) -> None:
         super().__init__(name, job)
         learner, progress = start_learner(self.settings)
-        self._arena = Arena(self.settings, progress.episodes)
+        self._arena = arena_for(self.settings, progress.episodes)
         self._learning = Learning(self, learner, progress, self._arena, self.defer)
         self._exercise = None
         if isinstance(learner, TmpiPooled) and not resumes_this_robot(self.settings):

@@ -47,7 +47,7 @@ class Route:
         self.length = laps * self.lap.length
         self.end: tuple[float, float] = tuple(self.lap.points[-1].tolist())
         self.outline = self.lap.at(np.linspace(0, self.lap.length, OUTLINE_POINTS))
-        self._corners = self._find_corners()
+        self.corners = self._find_corners()
 
     def at(self, along: Floats | list[float]) -> Floats:
         """Return x and y, on a last axis, at these distances."""
@@ -83,18 +83,18 @@ class Route:
 
     def _corner(self, number: int) -> float:
         """Return a corner of any lap, by its count from the start; beyond them are the ends."""
-        if not 0 <= number < self.laps * len(self._corners):
+        if not 0 <= number < self.laps * len(self.corners):
             return 0.0 if number < 0 else self.length
-        laps, within = divmod(number, len(self._corners))
-        return laps * self.lap.length + self._corners[within]
+        laps, within = divmod(number, len(self.corners))
+        return laps * self.lap.length + self.corners[within]
 
     def leg_from(self, along: float) -> Leg | None:
         """Return the leg that goes on from here, if any. A stub is too short to drive."""
         if not self.length:
             return None
         laps, within = divmod(max(along, 0.0) + SAME_POINT, self.lap.length)
-        number = int(laps) * len(self._corners) + bisect_right(self._corners, within)
-        while along < self.length - SAME_POINT and number <= self.laps * len(self._corners):
+        number = int(laps) * len(self.corners) + bisect_right(self.corners, within)
+        while along < self.length - SAME_POINT and number <= self.laps * len(self.corners):
             start, end = self._corner(number - 1), self._corner(number)
             if end - start >= CORNER_ARM:
                 return Leg(

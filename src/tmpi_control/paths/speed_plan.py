@@ -11,7 +11,8 @@ from tmpi_control.geometry import Floats
 from tmpi_control.paths.path import SPACING
 from tmpi_control.paths.stretch import Stretch
 from tmpi_control.vehicle.limits import Limits
-from tmpi_control.vehicle.model import VehicleModel, Wheels
+from tmpi_control.vehicle.model import VehicleModel
+from tmpi_control.vehicle.parts import Wheels
 
 _STEERING_RESERVE = 0.9
 """A curve takes at most this share of the turn rate. The rest corrects errors."""
@@ -60,13 +61,15 @@ class SpeedPlan:
         self._gain = model.drive.gain
         signed = model.turning_for(np.ones(1), self._gain * stretch.curvatures)
         turning, half_swing = np.abs(signed) + 1e-9, ceil(limits.drive.top * _SWING_S / 2 / SPACING)
+        real = self._gain * np.abs(stretch.curvatures) + 1e-9
+        turn_acceleration = limits.turn.either_way * model.turn_scale(limits.drive.top)
         in_curves = np.minimum.reduce(
             [
-                turn_rate_limit(turning, limits.turn.top),
-                swing_limit(signed, half_swing, limits.turn.either_way),
+                turn_rate_limit(np.maximum(turning, real * model.is_car), limits.turn_rate),
+                swing_limit(signed, half_swing, turn_acceleration),
                 outer_wheel_limit(turning, model.wheels),
                 stretch.waypoint_limit(self._gain),
-                grip_limit(turning, limits.lateral_acceleration),
+                grip_limit(self._gain * real, limits.lateral_acceleration),
             ]
         )
         speeds = stretch.speed_shares * np.minimum(in_curves, limits.drive.top)

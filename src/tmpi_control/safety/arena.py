@@ -91,7 +91,7 @@ class Arena(Course):
         half_chord = sqrt(max(self._settings.arena_radius**2 - (distance * sin(outward)) ** 2, 0))
         return half_chord - distance * cos(outward)
 
-    def must_end(self, pose: Pose) -> str:
+    def must_end(self, time: float, pose: Pose) -> str:
         """End an episode at the fence."""
         reached = self._from_centre(*self._pivot.under(pose)[:2]) > self._fence
         return "the robot reached the edge of the arena" if reached else ""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import deque
 
 from tmpi_control.geometry import Command, Pose, distance_between, wrap
-from tmpi_control.vehicle.model import Noise
+from tmpi_control.vehicle.parts import Noise
 
 _FURTHEST = 0.22
 _SPARE_S = 0.5

@@ -6,7 +6,7 @@ from collections import deque
 from math import hypot, sqrt
 
 from tmpi_control.geometry import Pose, wrap
-from tmpi_control.vehicle.model import Noise
+from tmpi_control.vehicle.parts import Noise
 
 NOISE_SIGMAS = 7.0
 """Two noisy poses are never this far apart by chance."""

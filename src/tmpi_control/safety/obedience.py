@@ -9,19 +9,23 @@ from math import copysign
 from tmpi_control.geometry import Command, Pose, clamp, distance_between, relative_to
 from tmpi_control.safety.noise import NOISE_SIGMAS
 from tmpi_control.vehicle.drives import SentCommand
-from tmpi_control.vehicle.model import Noise
+from tmpi_control.vehicle.parts import Noise
 
 WINDOW_S = 1.0
 _CLEAR_SPEED = 0.04
 _CLEAR_TURN_RATE = 0.4
+_TIGHTEST_CAR = 2.5
+"""In radians for each metre, of which twice is allowed."""
+DOES_NOT_TURN = "the robot does not turn"
 _NO_NOISE = Noise()
 
 
 class Obedience:
     """Holds the last second's motion against the widest reading of the commands behind it."""
 
-    def __init__(self, max_delay: float) -> None:
-        self._max_delay = max_delay
+    def __init__(self, max_delay: float, *, is_car: bool = False) -> None:
+        """A car's turning is not held against its commands: its gain and its lag may be anything."""
+        self._max_delay, self._is_car = max_delay, is_car
         self._steps: deque[tuple[float, float, float, float]] = deque()
         self._last: tuple[float, Pose] | None = None
 
@@ -55,6 +59,8 @@ class Obedience:
         speeds, turn_rates = self._in_force(commands, steps[0][0])
         speed = _kindest(sum(distances) / span, NOISE_SIGMAS * noise.position / span, speeds)
         turn_rate = _kindest(sum(turns) / span, NOISE_SIGMAS * noise.yaw / span, turn_rates)
+        if self._is_car:
+            turn_rates = [-_TIGHTEST_CAR * abs(speed), _TIGHTEST_CAR * abs(speed)]
         return _judge(speed, turn_rate, speeds, turn_rates)
 
     def _in_force(
@@ -91,7 +97,7 @@ def _judge(speed: float, turn_rate: float, speeds: list[float], turn_rates: list
         return "the robot turns more than commanded"
     least = _least(turn_rates)
     if least > _CLEAR_TURN_RATE and abs(turn_rate) < 0.15 * least:
-        return "the robot does not turn"
+        return DOES_NOT_TURN
     return ""
 
 

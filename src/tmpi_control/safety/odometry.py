@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from tmpi_control.geometry import Number, Pose, distance_between, wrap
 from tmpi_control.safety.noise import NOISE_SIGMAS, NoiseGauge
 from tmpi_control.settings import Settings
-from tmpi_control.vehicle.model import Noise
+from tmpi_control.vehicle.parts import Noise
 
 _POSITION_SLACK = 0.05
 _YAW_SLACK = 0.2

@@ -14,6 +14,7 @@ _ASSUMED_TURN_GAIN = 0.8
 _USABLE = 0.9
 """Episodes must fit in this share of the fence, so the robot need not return to the very centre."""
 _SLOWEST_SPEED = 0.05
+_WIDEST_CAR_OFFSET = 3.0
 
 
 class Room:
@@ -39,6 +40,8 @@ class Room:
 
 def fit_to_arena(settings: Settings, chosen: Container[str]) -> Settings:
     """Scale the task to the arena. A speed that the user chose is kept, or refused."""
+    if settings.vehicle == "car":
+        return _fit_to_a_car(settings, chosen)
     narrowest = min(2 * settings.goal_offset, settings.start_offset)
     slower = (replace(settings, speed=cm / 100) for cm in range(floor(settings.speed * 100), 0, -1))
     fitting = next((s for s in (settings, *slower) if Room(s).widest_start >= narrowest), None)
@@ -62,3 +65,16 @@ def fit_to_arena(settings: Settings, chosen: Container[str]) -> Settings:
     }
     raised = {n: max(v, getattr(settings, n)) for n, v in at_least.items() if n not in chosen}
     return replace(fitting, start_offset=start, **raised)
+
+
+def _fit_to_a_car(settings: Settings, chosen: Container[str]) -> Settings:
+    """Let the arena alone bound an episode: only the driving will show the turning circle."""
+    margin = settings.arena_radius - Room(settings).fence
+    if 2 * margin > settings.arena_radius:
+        raise InputError(
+            f"at speed {settings.speed:g} m/s a car needs {margin:.2f} m to stop, so arena_radius "
+            f"{settings.arena_radius:g} m is too small: it needs {ceil(200 * margin) / 100:g} m at "
+            "the very least"
+        )
+    widest = max(settings.max_offset, min(settings.arena_radius, _WIDEST_CAR_OFFSET))
+    return settings if "max_offset" in chosen else replace(settings, max_offset=widest)

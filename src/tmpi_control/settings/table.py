@@ -272,6 +272,7 @@ class Settings:
     )
     sim_x: float = _simulator(0.0, "Where the robot starts.", unit="m", limits=(-1e8, 1e8))
     sim_y: float = _simulator(0.0, "Where the robot starts.", unit="m", limits=(-1e8, 1e8))
+    sim_yaw: float = _simulator(0.0, "Which way it faces.", unit="rad", limits=(-6.2832, 6.2832))
     real_time_factor: float = _simulator(
         0.0,
         "Simulated seconds per real second; 0, in learn only, is as fast as possible.",

@@ -26,7 +26,7 @@ class SimulatedRobot:
         self.time = self.stamp_ns / 1e9
         self._drivetrain = Drivetrain(simulated_model(settings), self.time)
         self._obeys_at_once = self._drivetrain.model.obeys_at_once
-        self.true_pose = self.pose = Pose(settings.sim_x, settings.sim_y, 0.0)
+        self.true_pose = self.pose = Pose(settings.sim_x, settings.sim_y, settings.sim_yaw)
         self._distance = self._turn = 0.0
 
     @property

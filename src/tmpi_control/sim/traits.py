@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import lru_cache
-from math import sqrt
+from math import sqrt, tan
 from operator import attrgetter
 from typing import Any
 
 from tmpi_control.settings import Settings
+from tmpi_control.vehicle.car import VEHICLES, CarModel
 from tmpi_control.vehicle.model import TIES, VehicleModel, with_ties
 
 _PARAMETERS = {
@@ -37,15 +38,34 @@ _PARAMETERS = {
 def simulated_model(settings: Settings) -> VehicleModel:
     """Return the robot that the simulator's settings describe. No learner is told it."""
     given = {parameter: getattr(settings, name) for name, parameter in _PARAMETERS.items()}
+    parameters = {name: value for name, value in given.items() if value is not None}
+    parameters["turn.bias"] = settings.sim_bias / settings.speed
+    if settings.vehicle == CarModel.kind:
+        parameters = _with_steering(parameters, settings)
     spread = settings.noise / sqrt(3)
-    return VehicleModel.of(
-        with_ties({name: value for name, value in given.items() if value is not None})
+    noise = {
+        "noise.speed_spread": spread,
+        "noise.turn_spread": spread,
+        "noise.position": settings.sim_position_noise,
+        "noise.yaw": settings.sim_yaw_noise,
+    }
+    return VEHICLES[settings.vehicle].of(with_ties(parameters) | noise)
+
+
+def _with_steering(parameters: dict[str, float], settings: Settings) -> dict[str, float]:
+    """Add a bicycle's steering. Only a driver that takes a Twist knows the wheelbase."""
+    wheelbase = settings.sim_wheelbase
+    assumed = 1.0 if settings.cmd_type == "ackermann" else wheelbase
+    limits = {
+        "turn.top": tan(settings.sim_steering_limit) / assumed,
+        "turn.acceleration": settings.sim_steering_speed / assumed,
+    }
+    return (
+        limits
+        | parameters
         | {
-            "turn.bias": settings.sim_bias / settings.speed,
-            "noise.speed_spread": spread,
-            "noise.turn_spread": spread,
-            "noise.position": settings.sim_position_noise,
-            "noise.yaw": settings.sim_yaw_noise,
+            "turn.gain": parameters["turn.gain"] * assumed / wheelbase,
+            "turn.bias": parameters["turn.bias"] + tan(settings.sim_steering_offset) / wheelbase,
         }
     )
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import deque
 from math import copysign, exp, expm1, inf
 
-from tmpi_control.vehicle.model import Axis, VehicleModel
+from tmpi_control.vehicle.model import VehicleModel
+from tmpi_control.vehicle.parts import Axis
 
 _SAME_INSTANT = 1e-9
 
@@ -129,7 +130,7 @@ class Drivetrain:
         """Move on by a short step, and return its distance, its turn and its way to the left."""
         model, time, self.time = self.model, self.time, until
         distance, turn = model.motion(
-            self.drive.advance(time, until), self.turn.advance(time, until)
+            self.drive.advance(time, until), self.turn.advance(time, until), until - time or 1.0
         )
         if not model.slip or until <= time:
             return distance, turn, model.overhang * turn

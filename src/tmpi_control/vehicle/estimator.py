@@ -13,6 +13,7 @@ from tmpi_control.geometry import Floats
 from tmpi_control.vehicle.drives import Drive, steps_in
 from tmpi_control.vehicle.estimate import Estimate
 from tmpi_control.vehicle.fit import CannotTellError, fit_model, seen_in
+from tmpi_control.vehicle.model import VehicleModel
 from tmpi_control.vehicle.pool import (
     POOL_STEPS,
     SURPRISE,
@@ -38,7 +39,9 @@ _LEAST_SPEED_SHARE = 0.7
 class Estimator:
     """Takes drive after drive, and publishes each better `estimate` as a new, immutable one."""
 
-    def __init__(self, witnesses: int, *, retunes: bool = False) -> None:
+    def __init__(
+        self, witnesses: int, vehicle: type[VehicleModel] = VehicleModel, *, retunes: bool = False
+    ) -> None:
         """Believe in a changed robot once `witnesses` drives in a row agree on it.
 
         With `retunes`, gains and timing follow the latest drives where these differ from the pool.
@@ -49,7 +52,7 @@ class Estimator:
         """How often the robot was found to have changed."""
         self.trouble = ""
         """Why the driving has shown nothing, if so."""
-        self._witnesses, self._retunes = witnesses, retunes
+        self._witnesses, self._vehicle, self._retunes = witnesses, vehicle, retunes
         self._went_further = False
         self._pooled: Estimate | None = None
         self._doubtful: deque[Drive] = deque(maxlen=witnesses)
@@ -60,7 +63,9 @@ class Estimator:
     def start_from(self, drives: Sequence[Drive], estimate: Estimate | None = None) -> None:
         """Begin anew with these drives. They are fitted, unless their estimate is given."""
         try:
-            self._restart(*((estimate, drives) if estimate else fit_the_obedient(drives)))
+            self._restart(
+                *((estimate, drives) if estimate else fit_the_obedient(drives, self._vehicle))
+            )
         except CannotTellError as error:
             self.drives, self.trouble = thinned(drives), str(error)
 
@@ -133,7 +138,7 @@ class Estimator:
             interval = _STEPS_BETWEEN_SEARCHES if self._went_further else self._searched_at
             search = self._steps >= self._searched_at + interval
             self._went_further &= not search
-            self._publish(fit_model(self.drives, former, search=search))
+            self._publish(fit_model(self.drives, former, search=search, vehicle=self._vehicle))
             self._fitted_at = self._steps
             self._searched_at = self._steps if search else self._searched_at
 

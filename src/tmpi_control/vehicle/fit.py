@@ -14,13 +14,14 @@ from tmpi_control.vehicle.model import VehicleModel
 from tmpi_control.vehicle.motion import DISTANCE, TURN, PooledMotion
 from tmpi_control.vehicle.regression import SIGNIFICANT, Regression
 from tmpi_control.vehicle.residuals import windowed_misfit
+from tmpi_control.vehicle.rough import rough_values
 from tmpi_control.vehicle.selection import select_terms
-from tmpi_control.vehicle.terms import LONGEST_S, TERMS, Values, model_of, terms_of
+from tmpi_control.vehicle.terms import NOT_OF_CARS, TERMS, Values, model_of, terms_of
 
 _FEWEST_STEPS = 4
 _FEWEST_STEPS_FOR_LIMITS = 100
 _ROUNDS_FROM_A_PRIOR = 2
-_LONGEST_DELAY_S = 1.5
+_LONGEST_DELAY_S = {"differential": 1.5, "car": 2.5}
 _LEAST_TURN_GAIN = 0.05
 _LEAST_QUALITY = 0.5
 _LEAST_TURN = 1e-3
@@ -33,38 +34,50 @@ class CannotTellError(Exception):
 
 
 def fit_model(
-    drives: Sequence[Drive], former: Estimate | None = None, *, search: bool = True
+    drives: Sequence[Drive],
+    former: Estimate | None = None,
+    *,
+    search: bool = True,
+    vehicle: type[VehicleModel] = VehicleModel,
 ) -> Estimate:
     """Return what the drives show, or raise CannotTellError.
 
-    What they do not show stays as in `former`. Without `search`, no term is added to it.
+    What they do not show stays as in `former`, as does the kind of vehicle.
+    Without `search`, no term is added to it.
     """
     steps = steps_in(drives)
     if steps < _FEWEST_STEPS:
         raise CannotTellError("there is too little driving")
-    motion = PooledMotion(drives)
+    vehicle = type(former.model) if former else vehicle
+    motion = PooledMotion(drives, vehicle)
     prior = terms_of(former) if former else {}
-    regression = Regression(motion, prior or _rough_values(motion), prior)
+    if not prior and np.linalg.norm(motion.travels(VehicleModel())[TURN]) < _LEAST_TURN:
+        raise CannotTellError("no turn was commanded")
+    regression = Regression(motion, prior or rough_values(motion), prior)
     # Errors are weighed by their size, so each round lets the driving count more against a prior.
     for _ in range(_ROUNDS_FROM_A_PRIOR * bool(prior)):
         regression = regression.at(regression.polished(regression.values))
     if search or not prior:
-        regression = select_terms(regression, _terms_to_try(steps, prior))
+        regression = select_terms(regression, _terms_to_try(steps, prior, vehicle))
     regression = regression.at(regression.polished(regression.values))
     values = regression.values
     # A mere refit keeps the noise, lest a robot that is changing pass for an erratic one.
     noise = former.model.noise if former and not search else regression.weighting.noise()
-    model = replace(model_of(values), noise=noise)
+    model = replace(model_of(values, vehicle), noise=noise)
     is_poor = not prior and _quality(motion, model, regression.weighting.kept) < _LEAST_QUALITY
     if is_poor or not _is_plausible(model):
         raise CannotTellError("the robot's turning does not follow the commands")
     misfit = windowed_misfit(motion, motion.observed - motion.predict(model))
     known = {**(former.uncertainty if former else {}), **regression.uncertainty()}
+    seen = seen_in(drives)
+    if vehicle.is_car:
+        before = former.seen.get("steering", 0.0) if former else 0.0
+        seen["steering"] = max(float(np.abs(motion.steering).max()), before)
     return Estimate(
         model,
         uncertainty={name: known[name] for name in values},
         assured={name: _assured(name, regression, former) for name in RAMP_RANGES},
-        seen=seen_in(drives),
+        seen=seen,
         misfit=dict(zip(MISFITS, misfit.tolist(), strict=True)),
         quality=_quality(motion, model, 1),
         steps=steps,
@@ -81,29 +94,19 @@ def seen_in(drives: Sequence[Drive]) -> dict[str, float]:
     }
 
 
-def _terms_to_try(steps: int, prior: Values) -> list[str]:
+def _terms_to_try(steps: int, prior: Values, vehicle: type[VehicleModel]) -> list[str]:
+    names = [name for name in TERMS if not (vehicle.is_car and name.startswith(NOT_OF_CARS))]
     if prior:
         # Away from a standstill, a friction is a gain that extrapolates badly.
-        return [name for name in TERMS if name in prior or not name.endswith("friction")]
-    return [name for name in TERMS if TERMS[name].is_linear or steps >= _FEWEST_STEPS_FOR_LIMITS]
+        return [name for name in names if name in prior or not name.endswith("friction")]
+    return [name for name in names if TERMS[name].is_linear or steps >= _FEWEST_STEPS_FOR_LIMITS]
 
 
 def _is_plausible(model: VehicleModel) -> bool:
-    return abs(model.turn.gain) >= _LEAST_TURN_GAIN and model.turn.delay <= _LONGEST_DELAY_S
-
-
-def _rough_values(motion: PooledMotion) -> Values:
-    """Return the best robot that has only gains and a dead time."""
-    if np.linalg.norm(motion.travels(VehicleModel())[TURN]) < _LEAST_TURN:
-        raise CannotTellError("no turn was commanded")
-    observed, candidates = motion.observed[[DISTANCE, TURN]], []
-    for dead_time in np.arange(0.0, LONGEST_S, 0.05).tolist():
-        travels = np.array(motion.travels(model_of({"turn.dead_time": dead_time})))
-        gains = (travels * observed).sum(axis=1) / ((travels**2).sum(axis=1) + 1e-12)
-        values = {"drive.gain": gains[DISTANCE], "turn.gain": gains[TURN]}
-        misfit = np.linalg.norm(observed[TURN] - gains[TURN] * travels[TURN])
-        candidates.append((misfit, values | {"turn.dead_time": dead_time}))
-    return min(candidates, key=lambda candidate: candidate[0])[1]
+    return (
+        abs(model.turn.gain) >= _LEAST_TURN_GAIN
+        and model.turn.delay <= _LONGEST_DELAY_S[model.kind]
+    )
 
 
 def _quality(motion: PooledMotion, model: VehicleModel, counted: np.ndarray | int) -> float:

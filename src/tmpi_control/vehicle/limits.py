@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf, sqrt
 from typing import NamedTuple
 
@@ -11,7 +11,8 @@ from tmpi_control.vehicle.estimate import Estimate
 
 DEADBAND_MARGIN = 1.1
 _CREEP = Command(0.02, 0.1)
-_PRECISION, _PRECISION_BY_A_GUESS = 0.01, 0.05
+_PRECISION, _COARSE_PRECISION = 0.01, 0.05
+"""The coarse one is for a robot without a model, and for a car."""
 _BRAKING_SHARE = 0.8
 """Stops are planned with this share of the braking. The rest corrects what the model got wrong."""
 _UNSEEN_BRAKING_SHARE = 0.65
@@ -73,6 +74,8 @@ class Limits:
 
     drive: AxisLimits
     turn: AxisLimits
+    turn_rate: float
+    """The ceiling on the commanded one. For a car that is not the turn axis's."""
     lateral_acceleration: float
     precision: float
     """How near to a mark, in metres, it is worth trying to stop."""
@@ -85,10 +88,12 @@ class Limits:
         least_creep: Command,
         share: float,
         grip: Grip = _FULL_GRIP,
+        lateral: float | None = None,
     ) -> Limits:
         """Return the limits under a ceiling on the commands.
 
-        Only `share` of the speed and of the turn's ramps is used.
+        Only `share` of the speed and of the turn's ramps is used. `lateral` is the user's limit
+        on lateral acceleration.
         """
         model, seen, wheels = estimate.model, estimate.seen, estimate.model.wheels
         # A robot that overdoes its commands is still held to the ceiling.
@@ -118,9 +123,11 @@ class Limits:
         # A robot that turns erratically is skidding now and then, so it is asked for less.
         trust = 1 - min(_RESERVE_PER_SPREAD * model.noise.turn_spread, _MOST_RESERVE)
         on_the_spot = wheels.slowest and wheels.slowest / wheels.half_track
-        lateral = max(
-            _BEYOND_SEEN * seen.get("lateral_acceleration", 0.0), _SURE_LATERAL_ACCELERATION
-        )
+        turn_ramp = grip.turn_ramp / model.turn_scale(max(top_speed, _LEAST_TOP))
+        turn = limits("turn", top_turn_rate, turn_rate, on_the_spot, share * trust, turn_ramp)
+        if model.is_car:
+            top_turn_rate = ceiling.turn_rate
+            turn = replace(turn, top=estimate.steering_limit, creep=0.0)
         return cls(
             limits(
                 "drive",
@@ -129,7 +136,15 @@ class Limits:
                 wheels.slowest,
                 1.0,
             ),
-            limits("turn", top_turn_rate, turn_rate, on_the_spot, share * trust, grip.turn_ramp),
-            min(lateral, grip.lateral_acceleration),
-            _PRECISION if estimate.steps else _PRECISION_BY_A_GUESS,
+            turn,
+            max(top_turn_rate, _LEAST_TOP),
+            min(lateral or _known_lateral_acceleration(estimate), grip.lateral_acceleration),
+            _PRECISION if estimate.steps and not model.is_car else _COARSE_PRECISION,
         )
+
+
+def _known_lateral_acceleration(estimate: Estimate) -> float:
+    model, speed = estimate.model, estimate.seen.get("speed", 0.0)
+    commanded = estimate.seen.get("lateral_acceleration", 0.0)
+    taken = speed * model.settled(speed, commanded / speed)[1] if speed else 0.0
+    return max(_BEYOND_SEEN * abs(float(taken)), _SURE_LATERAL_ACCELERATION)

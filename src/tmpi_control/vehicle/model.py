@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import cached_property
-from math import copysign, inf
-from typing import Any
-
-import numpy as np
+from math import inf
+from operator import mul
+from typing import Any, ClassVar
 
 from tmpi_control.geometry import Command, Number
+from tmpi_control.vehicle.parts import Axis, Noise, Wheels
 
 TIES = {
     "drive.dead_time": "turn.dead_time",
@@ -27,96 +27,14 @@ def with_ties(parameters: Mapping[str, float]) -> dict[str, float]:
 
 
 @dataclass(frozen=True)
-class Motor:
-    """What becomes of a steady command: a small one is lost, and a large one is cut."""
+class VehicleModel:
+    """The one form that is simulated, fitted, predicted with and planned on.
 
-    deadband: float = 0.0
-    """A smaller command moves nothing."""
-    friction: float = 0.0
-    """This much of any command is lost."""
-    top: float = inf
-
-    @cached_property
-    def is_ideal(self) -> bool:
-        """Whether every command passes unchanged."""
-        return not (self.deadband or self.friction) and self.top == inf
-
-    @property
-    def slowest(self) -> float:
-        """The least rate above zero that can be held."""
-        return max(self.deadband - self.friction, 0.0)
-
-    def passed(self, command: Number) -> Any:
-        """Return the rate that a command asks of the motor."""
-        if self.is_ideal:
-            return command
-        size = abs(command)
-        kept = np.minimum(np.maximum(size - self.friction, 0.0), self.top)
-        return np.copysign(kept * (size >= self.deadband), command)
-
-    def command_for(self, rate: float, margin: float) -> float:
-        """Return the command that comes nearest to a rate, `margin` times clear of the deadband."""
-        if abs(rate) <= self.slowest / 2:
-            return 0.0
-        return copysign(max(abs(rate) + self.friction, margin * self.deadband), rate)
-
-
-@dataclass(frozen=True)
-class Axis(Motor):
-    """Driving or turning: after a dead time a ramp runs to the command, and the robot lags that.
-
-    Limits are in the units of the commands, before `gain`.
+    Its kinematics are those of a differential drive. `CarModel` has a car's.
     """
 
-    dead_time: float = 0.0
-    acceleration: float = inf
-    braking: float = inf
-    lag: float = 0.0
-    gain: float = 1.0
-    bias: float = 0.0
-    """Motion on this axis for each unit of the other, as from a weak wheel."""
-
-    @property
-    def delay(self) -> float:
-        """Dead time plus lag."""
-        return self.dead_time + self.lag
-
-    def braking_travel(self, rate: float) -> float:
-        """Return the travel, with the rate's sign, while the ramp brakes from it to zero."""
-        return rate * abs(rate) / (2 * self.braking)
-
-
-@dataclass(frozen=True)
-class Wheels(Motor):
-    """The two sides of a differential drive, in m/s."""
-
-    half_track: float = 0.0
-
-    def split(self, speed: Number, turn_rate: Number) -> tuple[Number, Number]:
-        """Return the speeds of the left and the right side."""
-        return speed - self.half_track * turn_rate, speed + self.half_track * turn_rate
-
-    def joined(self, left: Number, right: Number) -> tuple[Number, Number]:
-        """Return the speed and the turn rate: the inverse of `split`."""
-        return (left + right) / 2, (right - left) / (2 * self.half_track)
-
-
-@dataclass(frozen=True)
-class Noise:
-    """Standard deviations of what no command explains."""
-
-    speed_spread: float = 0.0
-    """Of a step's distance, as a share of it."""
-    turn_spread: float = 0.0
-    position: float = 0.0
-    """Of the reported x and y."""
-    yaw: float = 0.0
-
-
-@dataclass(frozen=True)
-class VehicleModel:
-    """The one form that is simulated, fitted, predicted with and planned on."""
-
+    kind: ClassVar[str] = "differential"
+    is_car: ClassVar[bool] = False
     drive: Axis = field(default_factory=Axis)
     turn: Axis = field(default_factory=Axis)
     wheels: Wheels = field(default_factory=Wheels)
@@ -162,6 +80,20 @@ class VehicleModel:
         """The same robot, reporting the point that it turns about."""
         return replace(self, overhang=0.0)
 
+    @property
+    def turning_radius(self) -> float:
+        """The least that it can drive."""
+        return 0.0
+
+    @staticmethod
+    def steering_of(speed: Number, turn_rate: Number) -> Any:
+        """Return what a command asks of the turn axis."""
+        return turn_rate
+
+    def turn_scale(self, speed: float) -> float:
+        """Return the commanded turn rate for each unit of the turn axis, at this speed."""
+        return 1.0
+
     def time_to_obey(self, speed: float) -> float:
         """Return the way that the robot needs to stop from a speed, over that speed."""
         return self.drive.delay + speed / (2 * self.drive.braking)
@@ -185,8 +117,13 @@ class VehicleModel:
             self.drive.command_for(speed, margin), self.turn.command_for(turn_rate, margin)
         )
 
-    def motion(self, driven: Number, turned: Number) -> tuple[Number, Number]:
-        """Return the distance and the turn that the axes' travels make, or likewise their rates."""
+    def motion(
+        self, driven: Number, turned: Number, span: Any = 1.0, times: Callable[..., Any] = mul
+    ) -> tuple[Number, Number]:
+        """Return the distance and the turn that the axes' travels make, or likewise their rates.
+
+        Travels take `span` seconds. `times` multiplies the two, should the kinematics need that.
+        """
         drive, turn = self.drive, self.turn
         return drive.gain * driven + drive.bias * turned, turn.gain * turned + turn.bias * driven
 

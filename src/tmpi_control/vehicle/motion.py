@@ -16,7 +16,8 @@ from tmpi_control.geometry import Floats, chord_ratio, wrap
 from tmpi_control.vehicle.drives import Drive
 from tmpi_control.vehicle.drivetrain import ramp_stage
 from tmpi_control.vehicle.lag import run_recurrence
-from tmpi_control.vehicle.model import Axis, VehicleModel
+from tmpi_control.vehicle.model import VehicleModel
+from tmpi_control.vehicle.parts import Axis
 
 DISTANCE, TURN, SIDEWAYS = range(3)
 _SETTLING_S = 30.0
@@ -79,7 +80,9 @@ def _ramp_corners(axis: Axis, times: Floats, targets: Floats) -> Floats:
 class PooledMotion:
     """`observed` and `predict` have a row each for the steps' distance, turn and way sideways."""
 
-    def __init__(self, drives: Sequence[Drive]) -> None:
+    def __init__(self, drives: Sequence[Drive], vehicle: type[VehicleModel] = VehicleModel) -> None:
+        """`vehicle` is the kind of model that is to be fitted."""
+        self.vehicle = vehicle
         poses, commands, clock = [], [np.array([[-3 * _SETTLING_S, 0.0, 0.0]])], 0.0
         for drive in _joined(drives):
             shift = clock - min(drive.commands[0, 0], drive.poses[0, 0])
@@ -93,6 +96,7 @@ class PooledMotion:
         sent = np.concatenate(commands)
         sent = sent[np.r_[True, np.diff(sent[:, 1:], axis=0).any(axis=1)]]
         self._sent_at, self.speeds, self.turn_rates = np.ascontiguousarray(sent.T)
+        self.steering = vehicle.steering_of(self.speeds, self.turn_rates)
 
         self._time, x, y, yaw = np.concatenate(poses).T
         first_poses = np.cumsum([0] + [len(p) for p in poses[:-1]])
@@ -123,7 +127,7 @@ class PooledMotion:
 
     def predict(self, model: VehicleModel) -> Floats:
         """Return the motion that a model predicts for each step."""
-        distance, turn = model.motion(*self.travels(model))
+        distance, turn = model.motion(*self.travels(model), self.duration)
         sideways = model.overhang * turn
         if model.slip:
             steady = model.steady_slide(distance * turn / self.duration**2, turn / self.duration)

@@ -39,9 +39,11 @@ def usual_misfit(estimate: Estimate, drives: Sequence[Drive] = ()) -> Floats:
     return expected
 
 
-def fit_the_obedient(drives: Sequence[Drive]) -> tuple[Estimate, list[Drive]]:
+def fit_the_obedient(
+    drives: Sequence[Drive], vehicle: type[VehicleModel] = VehicleModel
+) -> tuple[Estimate, list[Drive]]:
     """Return the estimate from drives of which a few may have been disturbed, and the others."""
-    estimate = fit_model(drives)
+    estimate = fit_model(drives, vehicle=vehicle)
     for _ in range(_MOST_TRIMS):
         # Only a gross misfit counts, lest the very drives go that show a subtle trait.
         scale = np.array([estimate.seen[name] for name in ("speed", "turn_rate", "speed")])
@@ -50,7 +52,7 @@ def fit_the_obedient(drives: Sequence[Drive]) -> tuple[Estimate, list[Drive]]:
         obedient = list(compress(drives, (misfits <= bearable).all(axis=1)))
         if len(obedient) == len(drives):
             break
-        drives, estimate = obedient, fit_model(obedient)
+        drives, estimate = obedient, fit_model(obedient, vehicle=vehicle)
     return estimate, list(drives)
 
 

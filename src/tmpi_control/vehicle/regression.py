@@ -32,7 +32,7 @@ class Regression:
     def __init__(self, motion: PooledMotion, values: Values, former: Mapping[str, float]) -> None:
         self.motion, self.values, self.former = motion, values, former
         self.held = {name for name in former if not TERMS[name].is_linear}
-        self.weighting = Weighting(motion, model_of(values))
+        self.weighting = Weighting(motion, model_of(values, motion.vehicle))
         self._slopes_at: tuple[Values, dict[str, Floats]] = ({}, {})
 
     def at(self, values: Values) -> Regression:
@@ -51,7 +51,7 @@ class Regression:
         return [n for n in values if n != held and n not in self.held and not TERMS[n].is_stepwise]
 
     def _residuals(self, values: Values) -> Floats:
-        return self.weighting.residuals(model_of(values))
+        return self.weighting.residuals(model_of(values, self.motion.vehicle))
 
     def misfit(self, values: Values) -> float:
         """Return the misfit of these values as they are."""

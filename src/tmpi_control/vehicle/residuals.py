@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from tmpi_control.geometry import Floats
 from tmpi_control.vehicle.lag import run_recurrence
-from tmpi_control.vehicle.model import Noise, VehicleModel
+from tmpi_control.vehicle.model import VehicleModel
 from tmpi_control.vehicle.motion import DISTANCE, SIDEWAYS, TURN, PooledMotion
+from tmpi_control.vehicle.parts import Noise
 
 NEGLIGIBLE_RATES = np.array([0.0005, 0.002, 0.0005])
 """Errors of speed, turn rate and sideways speed too small to be worth explaining."""

@@ -24,10 +24,12 @@ _GENTLE_TURN = 0.2
 
 def retuned(pooled: Estimate, present: VehicleModel, drives: Sequence[Drive]) -> Estimate | None:
     """Return the pool's estimate fitted to these drives, if they clearly prefer it to `present`."""
-    values = {"turn.bias": 0.0, "drive.bias": 0.0} | terms_of(pooled)
-    regression = Regression(PooledMotion(drives), values, values)
+    vehicle = type(present)
+    biases = ["turn.bias"] if vehicle.is_car else ["turn.bias", "drive.bias"]
+    values = dict.fromkeys(biases, 0.0) | terms_of(pooled)
+    regression = Regression(PooledMotion(drives, vehicle), values, values)
     regression = regression.at(regression.polished(values))
-    model = replace(model_of(regression.values), noise=pooled.model.noise)
+    model = replace(model_of(regression.values, vehicle), noise=pooled.model.noise)
     weighting = regression.weighting
     gains = (weighting.residuals(present) ** 2 - weighting.residuals(model) ** 2).reshape(3, -1)
     by_drive = np.add.reduceat(gains.sum(axis=0), np.cumsum([0] + [d.steps for d in drives[:-1]]))

@@ -11,8 +11,9 @@ import numpy as np
 
 from tmpi_control.geometry import Floats
 from tmpi_control.vehicle.estimate import Estimate
-from tmpi_control.vehicle.model import VehicleModel, Wheels, with_ties
+from tmpi_control.vehicle.model import VehicleModel, with_ties
 from tmpi_control.vehicle.motion import PooledMotion
+from tmpi_control.vehicle.parts import Wheels
 
 Values = dict[str, float]
 """The terms that are taken, by the names of the model's parameters."""
@@ -103,12 +104,15 @@ TERMS = {
     **_motor("wheels", unit=0.25),
     HALF_TRACK: Term((0.02, 2), 0.1),
 }
+NOT_OF_CARS = ("wheels.", "turn.friction", "turn.deadband", "turn.braking", "drive.bias")
 ALWAYS_TAKEN = ("turn.gain", "drive.gain", "turn.dead_time")
 
 
-def model_of(values: Mapping[str, float]) -> VehicleModel:
+def model_of(
+    values: Mapping[str, float], vehicle: type[VehicleModel] = VehicleModel
+) -> VehicleModel:
     """Return the model that has these terms."""
-    return VehicleModel.of(with_ties(values))
+    return vehicle.of(with_ties(values))
 
 
 def terms_of(estimate: Estimate) -> Values:
@@ -137,7 +141,7 @@ def trials_of(name: str, values: Values, motion: PooledMotion) -> Iterator[Value
             if name == "wheels.top" and (fastest := float(np.abs(motion.speeds).max())):
                 yield values | {HALF_TRACK: half_track, name: fastest}
     else:
-        commands = motion.speeds if name.startswith("drive") else motion.turn_rates
+        commands = motion.speeds if name.startswith("drive") else motion.steering
         for company in _companies(name, values):
             yield from _tried(name, company, commands)
 
