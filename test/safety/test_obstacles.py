@@ -8,8 +8,9 @@ from scipy.spatial.transform import Rotation
 
 from plant.laser import ranges_to_wall
 from tmpi_control.geometry import STOP, Command, Pose, along_arc
-from tmpi_control.safety.guard import Guard, Needs
+from tmpi_control.safety.guard import Guard
 from tmpi_control.safety.lasers import Origin
+from tmpi_control.safety.needs import Needs
 from tmpi_control.safety.scan import Scan, view_of
 from tmpi_control.settings import resolve
 from tmpi_control.transforms import Transform

@@ -6,14 +6,14 @@ from math import ceil
 
 import numpy as np
 from nav_msgs.msg import Odometry
-from std_msgs.msg import Float64, String
+from std_msgs.msg import Float64
 
 from tmpi_control.control.follower import Follower
 from tmpi_control.control.outcome import Outcome, TrackingSample
 from tmpi_control.control.steering import steering_for
 from tmpi_control.errors import RunError
-from tmpi_control.nodes import messages
-from tmpi_control.nodes.base import LATCHED, steady_now
+from tmpi_control.learning.planned_policy import PlannedPolicy
+from tmpi_control.nodes.base import steady_now
 from tmpi_control.nodes.follow_path import Code, FollowPath
 from tmpi_control.nodes.goal_desk import GoalDesk
 from tmpi_control.nodes.guarded import GuardedController
@@ -21,7 +21,8 @@ from tmpi_control.nodes.improving import Improving
 from tmpi_control.nodes.nav2_limits import Nav2Limits
 from tmpi_control.paths.route import Route
 from tmpi_control.runs.tracking_log import TrackingLog
-from tmpi_control.safety.guard import NOT_STARTED, Needs
+from tmpi_control.safety.guard import NOT_STARTED
+from tmpi_control.safety.needs import Needs
 from tmpi_control.settings import Job
 
 _PATIENCE_S, _ANSWERING_S = 2.0, 0.2
@@ -44,8 +45,6 @@ class FollowerNode(GuardedController):
             lambda drive: self._improving.learn(drive, self._follower),
         )
         self._errors = self.create_publisher(Float64, "cross_track_error", 10)
-        self._needs: Needs | None = None
-        self._needs_out = self.create_publisher(String, "needs", LATCHED)
         self._sample: TrackingSample | None = None
         self._laps_done, self._answered_at = 0, 0.0
         self._limits = Nav2Limits(self)
@@ -64,14 +63,16 @@ class FollowerNode(GuardedController):
         follower = self._follower
         speed, commands = follower.speed, follower.commands
         self.driver.is_idle = not follower.is_under_way
-        if self._needs and speed < self._needs.speed and not self.driver.is_idle:
+        if self.needs and speed < self.needs.speed and not self.driver.is_idle:
             since = commands[-1][0] - self.settings.max_delay if commands else 0.0
             if any(abs(sent) > speed for at, sent, _ in commands if at > since):
-                speed = self._needs.speed
-        needs = Needs(speed, follower.estimate.model.time_to_obey(speed), self.driver.is_idle)
-        if needs != self._needs:
-            self._needs = needs
-            self._needs_out.publish(messages.pack(needs))
+                speed = self.needs.speed
+        model = follower.estimate.model
+        needs = Needs(speed, model.time_to_obey(speed), self.driver.is_idle)
+        if isinstance(self._improving.policy, PlannedPolicy):
+            needs = needs.with_steering_of(model)
+        if needs != self.needs:
+            self.tell_guard(needs)
             self.driver.allow_speed(speed)
 
     def on_guard(self) -> None:

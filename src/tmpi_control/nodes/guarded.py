@@ -18,11 +18,12 @@ from tmpi_control.control.driver import THREAD_SWITCH_S, Driver, Loop
 from tmpi_control.errors import RunError
 from tmpi_control.launching.environment import HAS_KEYS, START_KEY
 from tmpi_control.nodes import messages
-from tmpi_control.nodes.base import LATEST, steady_now
+from tmpi_control.nodes.base import LATCHED, LATEST, steady_now
 from tmpi_control.nodes.controller import ControllerNode
 from tmpi_control.nodes.guard_watch import GuardWatch
 from tmpi_control.safety.arena import Arena
 from tmpi_control.safety.guard import NOT_STARTED
+from tmpi_control.safety.needs import Needs
 from tmpi_control.settings import Job
 
 _GUARD_SILENT_S, _GUARD_DEAD_S = 0.35, 3.0
@@ -40,6 +41,9 @@ class GuardedController(ControllerNode):
         self._request = Twist()
         self._requests = self.create_publisher(Twist, "cmd_request", 1)
         self._halts = self.create_publisher(String, "halt", 1)
+        self._needs_out = self.create_publisher(String, "needs", LATCHED)
+        self.needs: Needs | None = None
+        """What the guard was last told."""
 
     def drive(
         self, loop: Loop, arena: Arena | None = None, on_stuck: Callable[[], None] | None = None
@@ -59,6 +63,12 @@ class GuardedController(ControllerNode):
     def defer(self, work: Callable[[], None]) -> None:
         """Do work in the thread, in order. A failure there ends the node."""
         self._work.append(self._worker.submit(work))
+
+    def tell_guard(self, needs: Needs) -> None:
+        """Send the needs, if they are new."""
+        if needs != self.needs:
+            self.needs = needs
+            self._needs_out.publish(messages.pack(needs))
 
     def before_step(self, odometry: Odometry) -> None:
         """Get ready for a step on this odometry."""

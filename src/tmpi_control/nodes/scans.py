@@ -80,8 +80,18 @@ class ScanListener:
             self._node.settings.stop_distance,
         )
         origin = Origin(topic, frame, stamp, info.get("publication_sequence_number"))
+        self._warn_of_a_round_car()
         self._guard.saw_scan(steady_now(), origin, view)
         self._on_scan()
+
+    def _warn_of_a_round_car(self) -> None:
+        settings = self._node.settings
+        if settings.vehicle == "car" and settings.robot_front is None:
+            self._node.get_logger().warning(
+                "the guard takes the car's front to be robot_radius ahead of the odometry's point, "
+                "which is usually the rear axle: set robot_front and robot_rear",
+                once=True,
+            )
 
     def _mounting(self, frame: str) -> Transform | None:
         self._needs_moving_tf[frame], cause = True, "a frame has no name"

@@ -3,32 +3,22 @@
 from __future__ import annotations
 
 from collections import deque
-from math import floor, inf, isfinite
+from collections.abc import Callable
+from math import inf, isfinite
 from typing import NamedTuple
 
-from tmpi_control.geometry import STOP, Command, Pose, clamp
+from tmpi_control.geometry import STOP, Command, Pose
 from tmpi_control.safety.footprint import Footprint
+from tmpi_control.safety.kinematics import Car, Differential
 from tmpi_control.safety.lasers import Lasers, Origin
+from tmpi_control.safety.lookout import Leeway, Lookout
+from tmpi_control.safety.needs import Needs
 from tmpi_control.safety.scan import View
 from tmpi_control.settings import Settings
 
 NOT_STARTED = "not started"
 _BRAKING_S, _IDLE_BRAKING_S = 1.0, 0.25
 _ECHO_S = 1.0
-_SLOWEST = 0.02
-"""In m/s. Where only less would be safe, the way is blocked."""
-_ADVISED_SHARE = 0.8
-
-
-class Needs(NamedTuple):
-    """What the controller tells the guard of itself and the robot."""
-
-    speed: float
-    """The ceiling."""
-    delay: float = 0.0
-    """How long the model says that the robot takes to obey."""
-    is_idle: bool = False
-    """Whether it has nothing to do, so that others may drive."""
 
 
 class GuardState(NamedTuple):
@@ -53,7 +43,6 @@ class Guard:
         """Before an obstacle it slows the robot down if it may, and else stops it."""
         self._settings = settings
         self._stopped = "" if settings.autostart else NOT_STARTED
-        self._may_slow = may_slow
         self._request = self._last_move = STOP
         self._pose = Pose(0.0, 0.0, 0.0)
         self._requested_at = self._odometry_at = -inf
@@ -63,10 +52,14 @@ class Guard:
         self._sent: deque[tuple[float, Command]] = deque()
         self._is_parked = False
         self._saw_other_zero = self.has_slowed = self.is_driving = False
-        self._share, self._advised_speed, self._obstacle = 1.0, inf, ""
+        self._leeway = Leeway()
         self.needs = Needs(settings.speed)
         self.footprint = Footprint(settings)
         self.lasers = Lasers()
+        self._kinematics = (Car if settings.vehicle == "car" else Differential)(self.footprint)
+        self._lookout = Lookout(settings, self._kinematics, self.lasers, may_slow=may_slow)
+        self.echo_of: Callable[[Command], Command] = lambda command: command
+        """How a command of ours reads on the robot's topic, whose message may round it."""
         self.link_problem = ""
         """What is wrong between us and the robot's command topic, if anything."""
 
@@ -81,6 +74,7 @@ class Guard:
     def saw_odometry(self, now: float, pose: Pose) -> None:
         """Note that sound odometry came."""
         self._odometry_at, self._pose = now, pose
+        self._kinematics.see(now, pose)
 
     def saw_scan(self, now: float, origin: Origin, view: View | None) -> None:
         """Take a laser scan. From the first one on, their absence stops the robot too."""
@@ -88,36 +82,20 @@ class Guard:
         self._look()
 
     def _look(self) -> None:
-        """Find the share of the last move at which the robot can stop short of all that is seen."""
-        move, room = self._last_move, self._settings.stop_distance
-        pace, delay = self.footprint.pace(move), max(self._settings.max_delay, self.needs.delay)
-        reach = max(pace, self.needs.speed / _ADVISED_SHARE) * delay + room
-        free = self.footprint.free_way(self.lasers.points(self._pose), move, reach)
-        safe_pace = max(free - room, 0.0) / delay
-        self._share = min(safe_pace / pace, 1.0) if pace else 1.0
-        self._advised_speed = inf
-        if move.speed and free < inf:
-            advised = _ADVISED_SHARE * safe_pace * abs(move.speed) / pace
-            self._advised_speed = max(floor(advised / _SLOWEST), 1) * _SLOWEST
-        is_blocked = safe_pace < _SLOWEST if self._may_slow else self._share < 1
-        self._obstacle = self.lasers.blind_side(move.speed) or (
-            "an obstacle is in the way" if is_blocked else ""
-        )
+        self._leeway = self._lookout.leeway(self._last_move, self.needs, self._pose)
 
     def request(self, now: float, command: Command) -> None:
         """Take the command that the learner or follower wants."""
-        settings = self._settings
         # From an idle spell until the first move, the topic is not ours.
         self._is_parked = self.needs.is_idle or (self._is_parked and command == STOP)
         if self._saw_other_zero and command != STOP:
             self._give_way()
         self._requested_at, self._saw_other_zero = now, False
-        limited = Command(
-            clamp(command.speed, self.needs.speed), clamp(command.turn_rate, settings.max_turn_rate)
-        )
+        ceiling = Command(self.needs.speed, self._settings.max_turn_rate)
+        limited = self._kinematics.limited(command, ceiling)
         self._request = limited if isfinite(sum(command)) and not self._is_parked else STOP
         if self._is_parked:
-            self._last_move, self._obstacle = STOP, ""
+            self._last_move, self._leeway = STOP, self._leeway._replace(obstacle="")
         if self._request != STOP:
             self._last_move = self._request
             self._look()
@@ -125,14 +103,14 @@ class Guard:
     @property
     def must_yield(self) -> bool:
         """Whether the present request cannot pass as it is, for what the lasers see."""
-        return self._request != STOP and (self._share < 1 or bool(self._obstacle))
+        return self._request != STOP and (self._leeway.share < 1 or bool(self._leeway.obstacle))
 
     def state(self, now: float) -> GuardState:
         """Return how things stand."""
         return GuardState(
             self.hindrance(now),
-            self._obstacle,
-            self._advised_speed,
+            self._leeway.obstacle,
+            self._leeway.advised_speed,
             self.has_slowed,
             self.is_driving,
         )
@@ -177,7 +155,7 @@ class Guard:
         if command is not None:
             while self._sent and self._sent[0][0] < now - _ECHO_S:
                 self._sent.popleft()
-            self._sent.append((now, command))
+            self._sent.append((now, self.echo_of(command)))
         self.is_driving = command is not None and (self.is_driving or command != STOP)
         return command
 
@@ -185,10 +163,10 @@ class Guard:
         is_parked = self._leaves_the_topic
         if not (self.hindrance(now) or is_parked):
             self._braking_since, self._has_braked = None, False
-            if self._obstacle or self._request == STOP:
+            if self._leeway.obstacle or self._request == STOP:
                 return STOP
-            self.has_slowed |= self._share < 1
-            return Command(*(self._share * rate for rate in self._request))
+            self.has_slowed |= self._leeway.share < 1
+            return Command(*(self._leeway.share * rate for rate in self._request))
         if self._has_braked or (is_parked and not self.is_driving):
             return None
         # With the link down our zeros may be lost, so they go on until it is back.
