@@ -53,7 +53,7 @@ setup(
         # Community builds of Jazzy's rclpy, for a virtual environment on a machine without ROS.
         "ros": ["ros-rclpy[fastrtps]==7.1.6", *(f"ros-{name}==5.3.6" for name in MESSAGES)],
         "bags": ["rosbags>=0.11.9", "mcap>=1.6", "zstandard"],
-        # What builds tf2_msgs and nav2_msgs, which have no wheels: see test/interfaces.
+        # What builds the message packages that have no wheels: see test/interfaces.
         "generators": [
             "catkin-pkg",
             "cmake<4",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from math import atan2, cos, hypot, pi, sin, tau
+from math import atan, atan2, cos, hypot, pi, sin, tau
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -30,6 +30,19 @@ class Command(NamedTuple):
 
 
 STOP = Command(0.0, 0.0)
+NOMINAL_WHEELBASE = 1.0
+"""In metres, of each steering angle sent or read. A model's turn gain makes up the true one."""
+
+
+def steering_angle_of(command: Command) -> float:
+    """Return the angle that gives a command's curvature. At rest the wheels are straight."""
+    return atan(NOMINAL_WHEELBASE * command.turn_rate / command.speed) if command.speed else 0.0
+
+
+def turn_rate_of(speed: Number, steering_angle: Number) -> Number:
+    """Return the turn rate that a steering angle stands for: the inverse of `steering_angle_of`."""
+    turn_rate: Number = speed * np.tan(steering_angle) / NOMINAL_WHEELBASE
+    return turn_rate
 
 
 def wrap(angle: Number) -> Number:

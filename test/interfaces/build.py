@@ -1,4 +1,4 @@
-"""Generates tf2_msgs and nav2_msgs, which have no wheels, into the running virtual environment.
+"""Generates the message packages that have no wheels into the running virtual environment.
 
 Jazzy's are installed in it. The other versions of nav2_msgs go under `PREFIXES`.
 """
@@ -64,6 +64,7 @@ def build(package, distro):
 
 
 if __name__ == "__main__":
-    wanted = [("tf2_msgs", "jazzy"), *(("nav2_msgs", distro) for distro in PREFIXES)]
+    wanted = [("tf2_msgs", "jazzy"), ("ackermann_msgs", "jazzy")]
+    wanted += [("nav2_msgs", distro) for distro in PREFIXES]
     with ThreadPoolExecutor() as pool:
         list(pool.map(build, *zip(*wanted, strict=True)))

@@ -12,7 +12,7 @@ from rosbags.serde import SerdeError
 from tmpi_control.bags import wire
 from tmpi_control.bags.batches import Batch, Topic
 from tmpi_control.bags.decoding import Alike, Fields, sort_out
-from tmpi_control.geometry import Floats, yaws_of
+from tmpi_control.geometry import Floats, turn_rate_of, yaws_of
 from tmpi_control.runs.records import EPISODE_STATUS_NAME, EpisodeRecord
 
 
@@ -107,7 +107,7 @@ class Commands(Table):
         if "turn_rate" in fields.places:
             return alike.numbers(fields, "speed turn_rate")
         speeds, angles = alike.numbers(fields, "speed steering_angle").T
-        return np.column_stack([speeds, speeds * np.tan(angles)])
+        return np.column_stack([speeds, turn_rate_of(speeds, angles)])
 
 
 class ImuReadings(Table):

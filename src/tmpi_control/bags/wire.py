@@ -13,6 +13,8 @@ from rosbags.typesys.store import Typestore
 
 ODOMETRY = "nav_msgs/msg/Odometry"
 TWIST_STAMPED = "geometry_msgs/msg/TwistStamped"
+ACKERMANN = "ackermann_msgs/msg/AckermannDrive"
+ACKERMANN_STAMPED = "ackermann_msgs/msg/AckermannDriveStamped"
 TF_TYPES = ("tf2_msgs/msg/TFMessage", "tf/msg/tfMessage")
 STATUS = "diagnostic_msgs/msg/DiagnosticStatus"
 POSE_WITH_COVARIANCE = "geometry_msgs/msg/PoseWithCovarianceStamped"
@@ -40,10 +42,7 @@ POSE_LAYOUTS = {
     "turtlesim/msg/Pose": _TURTLE_POSE,
     "turtlesim_msgs/msg/Pose": _TURTLE_POSE,
 }
-ACKERMANN_LAYOUTS = {
-    "ackermann_msgs/msg/AckermannDrive": _DRIVE,
-    "ackermann_msgs/msg/AckermannDriveStamped": HEADER + _DRIVE,
-}
+ACKERMANN_LAYOUTS = {ACKERMANN: _DRIVE, ACKERMANN_STAMPED: HEADER + _DRIVE}
 COMMAND_LAYOUTS = {
     "geometry_msgs/msg/Twist": _TWIST,
     TWIST_STAMPED: HEADER + _TWIST,
@@ -62,15 +61,22 @@ TWIST_IN_ODOMETRY = (36, 41)
 
 @cache
 def standard_types() -> Typestore:
-    """Return the ordinary definitions of the standard messages."""
-    return get_typestore(Stores.ROS2_HUMBLE)
+    """Return the ordinary definitions of the standard messages, and of Ackermann commands."""
+    store = get_typestore(Stores.ROS2_HUMBLE)
+    _define(store, ACKERMANN, _DRIVE)
+    _define(store, ACKERMANN_STAMPED, "std_msgs/Header header,AckermannDrive drive")
+    return store
 
 
 @cache
 def _flat_types(message_type: str) -> Typestore:
     store = get_typestore(Stores.EMPTY)
-    store.register(get_types_from_msg(LAYOUTS[message_type].replace(",", "\n"), message_type))
+    _define(store, message_type, LAYOUTS[message_type])
     return store
+
+
+def _define(store: Typestore, message_type: str, layout: str) -> None:
+    store.register(get_types_from_msg(layout.replace(",", "\n"), message_type))
 
 
 def in_ros1(layout: str) -> str:

@@ -7,8 +7,9 @@ import select
 import sys
 from dataclasses import replace
 from math import isfinite
+from typing import Any
 
-from geometry_msgs.msg import Twist, TwistStamped
+from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry
 from std_msgs.msg import String
 
@@ -17,7 +18,8 @@ from tmpi_control.nodes import messages
 from tmpi_control.nodes.base import EVERY_RECENT, LATCHED, LATEST, TmpiNode, steady_now
 from tmpi_control.nodes.robot_link import RobotClock, RobotLink
 from tmpi_control.nodes.scans import ScanListener
-from tmpi_control.safety.guard import Guard, GuardState, Needs
+from tmpi_control.safety.guard import Guard, GuardState
+from tmpi_control.safety.needs import Needs
 from tmpi_control.settings import Job
 
 _TICKS_PER_HEARTBEAT = 2
@@ -56,9 +58,12 @@ class GuardNode(TmpiNode):
         self._scans.survey()
 
     def _watch_for_others(self, command_type: type) -> None:
-        def on_command(message: Twist | TwistStamped) -> None:
-            self._guard.saw_on_command_topic(steady_now(), messages.twist_to_command(message))
+        def on_command(message: Any) -> None:
+            self._guard.saw_on_command_topic(steady_now(), messages.message_to_command(message))
 
+        self._guard.echo_of = lambda command: messages.message_to_command(
+            messages.command_to_message(command, command_type)
+        )
         self.create_subscription(command_type, self._link.topic, on_command, EVERY_RECENT)
 
     def _on_odometry(self, message: Odometry) -> None:
@@ -73,7 +78,7 @@ class GuardNode(TmpiNode):
         if max(map(self.count_publishers, self._our_topics)) > 1:
             # Its commands, and its user's start, would reach this robot too.
             self._guard.stop(f"another run uses the namespace {self.get_namespace()}")
-        self._guard.request(steady_now(), messages.twist_to_command(message))
+        self._guard.request(steady_now(), messages.message_to_command(message))
         self._send()
 
     def _on_needs(self, message: String) -> None:

@@ -16,12 +16,17 @@ from nav_msgs.msg import Path as PathMessage
 from std_msgs.msg import String
 
 from tmpi_control.errors import InputError
-from tmpi_control.geometry import Command, Pose, quaternion_of, yaw_of
+from tmpi_control.geometry import (
+    Command,
+    Pose,
+    quaternion_of,
+    steering_angle_of,
+    turn_rate_of,
+    yaw_of,
+)
 from tmpi_control.paths.files import checked_frame
 from tmpi_control.paths.path import Path
 from tmpi_control.runs.records import EPISODE_STATUS_NAME, EpisodeRecord
-
-COMMAND_TYPES = {"twist": Twist, "twist_stamped": TwistStamped}
 
 
 def optional_type(name: str) -> Any:
@@ -30,6 +35,14 @@ def optional_type(name: str) -> Any:
         return resolve_name(name)
     except ModuleNotFoundError:
         return None
+
+
+AckermannDriveStamped = optional_type("ackermann_msgs.msg:AckermannDriveStamped")
+NO_ACKERMANN = "the package ackermann_msgs is not installed"
+COMMAND_TYPES = {"twist": Twist, "twist_stamped": TwistStamped}
+"""Those that are installed, by their `cmd_type`."""
+if AckermannDriveStamped:
+    COMMAND_TYPES["ackermann"] = AckermannDriveStamped
 
 
 def pack(*records: tuple[Any, ...]) -> String:
@@ -80,8 +93,22 @@ def set_odometry(message: Odometry, pose: Pose, velocity: Command) -> None:
     set_twist(message.twist.twist, velocity)
 
 
-def twist_to_command(message: Twist | TwistStamped) -> Command:
-    """Return the speed and turn rate."""
+def command_to_message(command: Command, message_type: type) -> Any:
+    """Return a message of one of the `COMMAND_TYPES`, with the values that will arrive."""
+    message = message_type()
+    if message_type is AckermannDriveStamped:
+        rounded = np.array([command.speed, steering_angle_of(command)], np.float32)
+        message.drive.speed, message.drive.steering_angle = rounded.tolist()
+    else:
+        set_twist(message.twist if message_type is TwistStamped else message, command)
+    return message
+
+
+def message_to_command(message: Any) -> Command:
+    """Return the speed and turn rate in a message of one of the `COMMAND_TYPES`."""
+    if type(message) is AckermannDriveStamped:
+        speed, angle = message.drive.speed, message.drive.steering_angle
+        return Command(speed, float(turn_rate_of(speed, angle)))
     twist = message.twist if isinstance(message, TwistStamped) else message
     return Command(twist.linear.x, twist.angular.z)
 

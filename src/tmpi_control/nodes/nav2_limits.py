@@ -51,7 +51,7 @@ class Nav2Limits:
                 self._awaited = None
 
     def _on_final(self, message: Any) -> None:
-        self._passed = messages.twist_to_command(message)
+        self._passed = messages.message_to_command(message)
 
     def share_passed(self, commands: Reversible[SentCommand], now: float) -> float:
         """Return the share of our latest commands that reaches the robot."""

@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable
 
 from diagnostic_msgs.msg import DiagnosticStatus
-from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from nav_msgs.msg import Path as PathMessage
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
@@ -15,12 +14,12 @@ from std_msgs.msg import Float64
 from tmpi_control.bags.writer import BagWriter, Offer
 from tmpi_control.nodes.base import EVERY_EPISODE, LATCHED
 from tmpi_control.nodes.latched import MatchingSubscription
-from tmpi_control.nodes.messages import type_name
+from tmpi_control.nodes.messages import COMMAND_TYPES, type_name
 from tmpi_control.nodes.transforms import TFMessage, transform_topics
 from tmpi_control.nodes.witness import Witness
 from tmpi_control.settings import Job
 
-_TYPES = {type_name(t): t for t in (Odometry, Twist, TwistStamped, Float64, TFMessage) if t}
+_TYPES = {type_name(t): t for t in (Odometry, *COMMAND_TYPES.values(), Float64, TFMessage) if t}
 _QUEUE = 4000
 
 

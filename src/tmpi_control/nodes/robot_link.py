@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from geometry_msgs.msg import Twist, TwistStamped
+from geometry_msgs.msg import Twist
 from rclpy.duration import Duration
 
 from tmpi_control.geometry import STOP, Command
@@ -15,6 +15,7 @@ from tmpi_control.nodes.base import TmpiNode, steady_now
 
 _OWN_NODES = ("guard", "recorder")
 _TOOLS = ("_ros2cli", "rosbag2_recorder", "rviz", "rqt", "foxglove", "plotjuggler")
+_ACKERMANN = "ackermann_msgs/msg/AckermannDriveStamped"
 _LAST_STOPS = 15
 _LONGEST_WAIT_S = 2
 _STOP_PERIOD_S = 0.02
@@ -56,21 +57,34 @@ class RobotLink:
         if not heard:
             return f"nobody listening on {self.name}"
         if self._publisher is None:
-            usable = [
-                message_type
-                for name, message_type in messages.COMMAND_TYPES.items()
-                if self._node.settings.cmd_type in (name, "auto")
-                and messages.type_name(message_type) in heard
-            ]
+            usable = [kind for kind in self._allowed_types() if messages.type_name(kind) in heard]
             if len(usable) > 1:
-                return f"both Twist and TwistStamped are listened to on {self.name}: set cmd_type"
+                both = " and ".join(kind.__name__ for kind in usable)
+                return f"both {both} are listened to on {self.name}: set cmd_type"
             if usable:
                 self._publisher = self._node.create_publisher(usable[0], self.topic, 1)
                 if self._on_connect:
                     self._on_connect(usable[0])
         if self._publisher is None or messages.type_name(self._publisher.msg_type) not in heard:
-            return f"the wrong command type: {self.name} takes {', '.join(sorted(heard))}"
+            takes = ", ".join(sorted(heard))
+            return f"the wrong command type: {self.name} takes {takes}{self._advice(heard)}"
         return ""
+
+    def _allowed_types(self) -> list[type]:
+        settings = self._node.settings
+        return [
+            kind
+            for name, kind in messages.COMMAND_TYPES.items()
+            if settings.cmd_type in (name, "auto")
+            and (name != "ackermann" or settings.vehicle == "car")
+        ]
+
+    def _advice(self, heard: set[str]) -> str:
+        if _ACKERMANN not in heard:
+            return ""
+        if self._node.settings.vehicle != "car":
+            return ", as a car does: set vehicle:=car"
+        return "" if messages.AckermannDriveStamped else f", but {messages.NO_ACKERMANN}"
 
     def _types_listened_to(self) -> set[str]:
         ours = self._node.get_namespace()
@@ -85,10 +99,8 @@ class RobotLink:
         """Publish a command, if connected."""
         if self._publisher is None:
             return
-        message = twist = Twist()
-        messages.set_twist(twist, command)
-        if self._publisher.msg_type is TwistStamped:
-            message = TwistStamped(twist=twist)
+        message = messages.command_to_message(command, self._publisher.msg_type)
+        if not isinstance(message, Twist):
             stamp_ns, message.header.frame_id = self.clock
             messages.set_stamp(
                 message.header.stamp, stamp_ns or self._node.get_clock().now().nanoseconds

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from geometry_msgs.msg import Twist, TwistStamped
+from typing import Any
+
+from geometry_msgs.msg import TwistStamped
 from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
 
+from tmpi_control.errors import InputError
 from tmpi_control.geometry import STOP, Command
 from tmpi_control.nodes import messages
 from tmpi_control.nodes.base import TmpiNode
@@ -61,7 +64,7 @@ class LockstepSimulator(Simulator):
 
     def _on_command(self, message: TwistStamped) -> None:
         if messages.stamp_to_ns(message.header.stamp) in (self.robot.stamp_ns, 0):
-            self._answer = messages.twist_to_command(message)
+            self._answer = messages.message_to_command(message)
             if not self.settings.real_time_factor:
                 self._step()
 
@@ -85,14 +88,16 @@ class FreeSimulator(Simulator):
         super().__init__(name, job, _FREE_PERIOD_S)
         settings = self.settings
         self._command, self._commanded_at = STOP, 0.0
+        if settings.cmd_type == "ackermann" and not messages.AckermannDriveStamped:
+            raise InputError(f"cmd_type is ackermann, but {messages.NO_ACKERMANN}")
         command_type = messages.COMMAND_TYPES.get(settings.cmd_type, TwistStamped)
         self.create_subscription(
             command_type, self.robot_topic(settings.cmd_topic), self._on_command, 1
         )
         self.every(_FREE_PERIOD_S / settings.real_time_factor, self._step)
 
-    def _on_command(self, message: Twist | TwistStamped) -> None:
-        self._command, self._commanded_at = messages.twist_to_command(message), self.robot.time
+    def _on_command(self, message: Any) -> None:
+        self._command, self._commanded_at = messages.message_to_command(message), self.robot.time
 
     def _step(self) -> None:
         fresh = self.robot.time - self._commanded_at < _COMMAND_LIFE_S
