@@ -4,13 +4,14 @@ Pure pursuit gets its best lookahead for each case, tuned on that very path, and
 our model. The predicted one also steers from the pose that our model predicts.
 """
 
+import argparse
 from functools import partial
 from statistics import geometric_mean
 
 from joblib import Parallel, delayed
 
 from benchmarks.common import FRESH_SEED, print_table
-from benchmarks.robots import Entry, gazebo_robots, mujoco_robots
+from benchmarks.robots import Entry, gazebo_cars, gazebo_robots, mujoco_robots
 from support.contest import Lap, best_pursuit, lap
 from support.courses import arcs, waves
 from support.rigs import following_learner, learning_rig
@@ -23,7 +24,7 @@ def contest(entry: Entry, delay: float, seed: int) -> tuple[list[str], list[Laps
     """Return what was learned of a robot, and the three controllers' laps on each kind of path."""
     make_robot = partial(entry.make, delay)
     with make_robot() as robot:
-        learned = learning_rig(robot, seed=seed).run()
+        learned = learning_rig(robot, seed=seed, **entry.learning).run()
     policy, laps = learned.learner.policy(), []
     for course in (arcs(seed, entry.size), waves(seed, entry.size)):
         pursuit = partial(best_pursuit, make_robot, course, policy=policy, **entry.limits)
@@ -35,6 +36,10 @@ def contest(entry: Entry, delay: float, seed: int) -> tuple[list[str], list[Laps
         laps.append((ours, plain, predicted))
     turn = policy.model.turn
     found = f"{learned.seconds:.0f} s: {turn.dead_time:.3f} s, {turn.acceleration:.2f} rad/s²"
+    if policy.model.is_car:
+        found = (
+            f"{learned.seconds:.0f} s: {turn.dead_time:.3f} s, {policy.model.turning_radius:.2f} m"
+        )
     return [entry.name, str(delay), found.replace("inf rad/s²", "none")], laps
 
 
@@ -62,10 +67,16 @@ def summary(name: str, laps: list[Laps]) -> str:
 
 
 if __name__ == "__main__":
-    for name, entries in (
-        ("Gazebo", gazebo_robots(__doc__)),
-        ("MuJoCo", mujoco_robots(FRESH_SEED)),
-    ):
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=("Gazebo", "car", "MuJoCo"))
+    groups = {
+        "Gazebo": gazebo_robots(__doc__, parser),
+        "car": gazebo_cars(),
+        "MuJoCo": mujoco_robots(FRESH_SEED),
+    }
+    for name, entries in groups.items():
+        if parser.parse_args().only not in (None, name):
+            continue
         cases = [(entry, delay) for entry in entries for delay in DELAYS]
         # Gazebo idles while it starts, so more workers than cores still help.
         results = Parallel(4)(

@@ -15,11 +15,17 @@ class Entry(NamedTuple):
     speed: float
     max_turn_rate: float
     size: float = 1.0
+    vehicle: str = "differential"
 
     @property
     def limits(self) -> dict:
         """The settings under which it follows."""
-        return {"speed": self.speed, "max_turn_rate": self.max_turn_rate}
+        return {"speed": self.speed, "max_turn_rate": self.max_turn_rate, "vehicle": self.vehicle}
+
+    @property
+    def learning(self) -> dict:
+        """The settings under which it learns: the defaults, but that a car needs room."""
+        return self.limits | {"arena_radius": 6} if self.vehicle == "car" else {}
 
     def make(self, delay: float) -> GazeboRobot | MujocoRobot:
         """Return the robot, standing."""
@@ -30,9 +36,9 @@ class Entry(NamedTuple):
 TURTLEBOTS = {"waffle": (0.46, 1.9), "burger": (0.22, 2.8), "turtlebot4": (0.5, 2.0)}
 
 
-def gazebo_robots(description: str) -> list[Entry]:
+def gazebo_robots(description: str, parser: argparse.ArgumentParser | None = None) -> list[Entry]:
     """Return Gazebo's own robots, and the TurtleBots whose files the command line names."""
-    parser = argparse.ArgumentParser(description=description)
+    parser = parser or argparse.ArgumentParser(description=description)
     for name in TURTLEBOTS:
         parser.add_argument(f"--{name}", metavar="SDF")
     files = vars(parser.parse_args())
@@ -47,6 +53,21 @@ def gazebo_robots(description: str) -> list[Entry]:
     return entries + [
         Entry(f"{name}, {pose}", {"model": name, "pose": pose}, 0.5, 1.0, size=2.0)
         for name, pose in shipped
+    ]
+
+
+def gazebo_cars() -> list[Entry]:
+    """Return Gazebo's car, for paths with radii from 3 m on."""
+    return [
+        Entry(
+            f"ackermann_steering, {pose}",
+            {"model": "ackermann_steering", "pose": pose},
+            0.9,
+            1.0,
+            7.5,
+            "car",
+        )
+        for pose in ("wheels", "true")
     ]
 
 

@@ -32,7 +32,9 @@ def is_idle(element):
     """Tell whether a part does nothing for driving on an empty floor, but needs files or a GPU."""
     if element.tag == "collision":
         return element.findtext("geometry/mesh/uri", "").startswith(("model:", "package:"))
-    return element.tag in ("visual", "sensor", "plugin") and not is_drive(element)
+    return element.tag in ("visual", "sensor", "plugin", "use_parent_model_frame") and not is_drive(
+        element
+    )
 
 
 def set_child(parent, tag, value):

@@ -49,6 +49,16 @@ def circuit(seed, size=1.0):
     return with_curvatures(np.array(half * 2))
 
 
+def three_point_turn(radius):
+    """Return poses: ahead and to the left, back and to the right, and on in reverse."""
+    turn, run = np.linspace(0, np.pi / 2, 100), np.linspace(0, radius, 20)
+    out = radius * (1 + np.sin(turn) + 1j * (1 - np.cos(turn)))
+    back = out[-1] + radius * (1 - np.cos(turn) - 1j * np.sin(turn))
+    points = np.r_[run[:-1], out, back[1:], back[-1] + run[1:]]
+    yaws = np.r_[np.zeros(19), turn, np.pi / 2 + turn[1:], np.full(19, np.pi)]
+    return np.c_[points.real, points.imag, yaws]
+
+
 def track_error(track, points):
     """Return the RMS distance of a track from a path, weighed by the distance driven."""
     path, places = Path.through(points), np.array(track)[:, :2]

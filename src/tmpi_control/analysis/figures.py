@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tmpi_control.geometry import Floats
+from tmpi_control.geometry import NOMINAL_WHEELBASE, Floats
 from tmpi_control.vehicle.estimate import Estimate
 
 _NO_LIMIT = 100.0
@@ -40,7 +40,16 @@ _WORDS = {
     "wheels.half_track": ("half the track", "m"),
     "overhang": ("reported point ahead of the axle", "m"),
     "tail": ("mass behind the axle", "m"),
+    "crab": ("lag of its slide", "s"),
 }
+_CAR_WORDS = {
+    "turn.lag": ("steering lag", "s"),
+    "turn.gain": ("steering gain", ""),
+    "turn.bias": ("steering offset", "rad/m"),
+    "turn.acceleration": ("steering speed", "rad/m/s"),
+    "turn.top": ("steering limit", "rad/m"),
+}
+_NOT_OF_CARS = ("turn_acceleration_rad_s2", "turn_braking_rad_s2", "top_turn_rate_rad_s")
 
 
 def response_figures(estimate: Estimate, speed: float) -> dict[str, Any]:
@@ -58,6 +67,10 @@ def response_figures(estimate: Estimate, speed: float) -> dict[str, Any]:
     for name, (key, _, _) in _TRAITS.items():
         value = attrgetter(name)(model)
         figures[key] = round(value, 4) if 0 < value < _NO_LIMIT else None
+    if model.is_car:
+        figures |= dict.fromkeys(_NOT_OF_CARS)
+    figures["vehicle"] = model.kind
+    figures["turning_radius_m"] = round(model.turning_radius, 3) or None
     figures["terms"] = {
         name: {"value": round(value, 5), "uncertainty": round(deviation, 5)}
         for name, deviation in sorted(estimate.uncertainty.items())
@@ -75,7 +88,9 @@ def model_table(figures: dict[str, Any]) -> list[tuple[str, ...]]:
     """Return the terms of `response_figures` as a table with a header."""
     rows = [
         (words, with_uncertainty(figures["terms"][name], unit), name)
-        for name, (words, unit) in _WORDS.items()
+        for name, (words, unit) in (
+            _WORDS | (_CAR_WORDS if figures["vehicle"] == "car" else {})
+        ).items()
         if name in figures["terms"]
     ]
     return [("trait", "value", "term"), *rows]
@@ -97,8 +112,12 @@ def describe_response(figures: dict[str, Any], *, by_angle: bool = False) -> str
         "{lag_s:.2f} s lag), a turn gain of {turn_gain:.2f} and a bias of "
         "{turn_bias_rad_s:+.3f} rad/s."
     ).format(**figures)
+    if figures["turning_radius_m"]:
+        sentence += " Its turning circle has a radius of {turning_radius_m:.2f} m.".format(
+            **figures
+        )
     if by_angle:
-        wheelbase = abs(figures["speed_gain"] / figures["turn_gain"])
+        wheelbase = NOMINAL_WHEELBASE / abs(figures["turn_gain"])
         sentence += f" It steers as a wheelbase of {wheelbase:.2f} m would."
     if terms := model_table(figures)[1:]:
         sentence += f" Its model: {', '.join(f'{words} {value}' for words, value, _ in terms)}."

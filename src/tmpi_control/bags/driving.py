@@ -9,9 +9,11 @@ import numpy as np
 from tmpi_control.bags.recording import Recording
 from tmpi_control.geometry import Pose
 from tmpi_control.safety.obedience import WINDOW_S, Obedience
+from tmpi_control.vehicle.car import VEHICLES
 from tmpi_control.vehicle.drives import Drive
 from tmpi_control.vehicle.estimate import Estimate
 from tmpi_control.vehicle.fit import CannotTellError
+from tmpi_control.vehicle.idle_ramps import without_idle_ramps
 from tmpi_control.vehicle.pool import dullest_first, fit_the_obedient
 
 _STEP_S = 0.1
@@ -32,7 +34,14 @@ def _steering(drive: Drive) -> float:
     return float(drive.changes[1])
 
 
-def fit_recordings(recordings: Sequence[Recording]) -> tuple[Estimate, list[Drive]]:
+def vehicle_of(recordings: Sequence[Recording], named: str | None) -> str:
+    """Return the vehicle that was named, or else a car if it was given steering angles."""
+    return named or ("car" if any(r.steers_by_angle for r in recordings) else "differential")
+
+
+def fit_recordings(
+    recordings: Sequence[Recording], vehicle: str = "differential"
+) -> tuple[Estimate, list[Drive]]:
     """Return the robot's model and the drives that show it, the most varied last.
 
     Raises CannotTellError unless one model explains enough steering.
@@ -42,13 +51,16 @@ def fit_recordings(recordings: Sequence[Recording]) -> tuple[Estimate, list[Driv
     pieces = [piece for r in recordings for piece in _pieces(r)]
     if not _is_enough(pieces):
         raise CannotTellError("there is too little steering")
+    kind = VEHICLES[vehicle]
     best = dullest_first(pieces)[-_MOST_PIECES:]
-    drives = [drive for number in best for drive in _obedient_parts(pieces[number])]
+    drives = [
+        drive for number in best for drive in _obedient_parts(pieces[number], is_car=kind.is_car)
+    ]
     if _is_enough(drives):
-        estimate, drives = fit_the_obedient(drives)
+        estimate, drives = fit_the_obedient(drives, kind)
         if _is_enough(drives) and estimate.quality >= _LEAST_QUALITY:
             if _is_sure(estimate):
-                return estimate, drives
+                return without_idle_ramps(estimate, drives), drives
             raise CannotTellError("there is too little steering")
     raise CannotTellError("the motion too seldom follows the commands")
 
@@ -78,8 +90,8 @@ def _pieces(recording: Recording) -> Iterator[Drive]:
             yield Drive(piece, recording.commands_between(piece[0, 0] - _LEAD_IN_S, piece[-1, 0]))
 
 
-def _obedient_parts(drive: Drive) -> Iterator[Drive]:
-    obedience, commands = Obedience(_MAX_DELAY_S), drive.commands.tolist()
+def _obedient_parts(drive: Drive, *, is_car: bool) -> Iterator[Drive]:
+    obedience, commands = Obedience(_MAX_DELAY_S, is_car=is_car), drive.commands.tolist()
     times = drive.poses[:, 0]
     sent_by = np.searchsorted(drive.commands[:, 0], times, side="right")
     sound = np.ones(len(times), dtype=bool)

@@ -20,7 +20,7 @@ def learn_from_recordings(
     """Return a learner and its model of the recorded robot, or say what to record."""
     learner = TmpiPooled(settings)
     try:
-        estimate, drives = fit_recordings(list(map(with_timeouts, recordings)))
+        estimate, drives = fit_recordings(list(map(with_timeouts, recordings)), settings.vehicle)
         learner.learn_afresh(drives, estimate)
         if learner.estimator.estimate is None:
             raise CannotTellError(learner.trouble)

@@ -79,7 +79,10 @@ class Replay:
 
     def _following_settings(self) -> Settings:
         """Return limits like those that the recorded driver kept to."""
-        settings, (_, speeds, turn_rates) = resolve("follow"), self.recording.commands.T
+        settings, (_, speeds, turn_rates) = (
+            resolve("follow", vehicle=self._policy.settings.vehicle),
+            self.recording.commands.T,
+        )
         if not (speeds > 0).any():
             return settings
         return replace(

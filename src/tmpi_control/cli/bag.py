@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from importlib import import_module
 from math import isfinite
 from pathlib import Path
@@ -19,11 +20,13 @@ from tmpi_control.cli.options import (
     show,
 )
 from tmpi_control.errors import InputError, needs_extra
-from tmpi_control.settings import SETTINGS, resolve
+from tmpi_control.settings import SETTINGS, read_given, resolve
 
 _RECORDING = "recording:read_recording"
 _FILE = click.Path(path_type=Path)
-_PLANNED_FOR = [SETTINGS[name] for name in ("config", "speed", "max_turn_rate", "correction_time")]
+_PLANNED_FOR = [
+    SETTINGS[name] for name in ("config", "vehicle", "speed", "max_turn_rate", "correction_time")
+]
 
 
 def _bag_options(function: Function) -> Function:
@@ -82,12 +85,18 @@ def bag() -> None:
 @_path_option
 @path_columns_option
 @click.option("--plan-topic", default="", help="Topic of the plan. [default: the likeliest]")
+@click.option(
+    "--vehicle",
+    type=click.Choice(SETTINGS["vehicle"].choices),
+    help="[default: a car if its commands are Ackermann's]",
+)
 @_bag_options
 def analyze(
     bag: Path,
     line: Any,
     path: Path | None,
     path_columns: str,
+    vehicle: str | None,
     out: str,
     as_json: bool,
     **topics: str,
@@ -104,7 +113,7 @@ def analyze(
     from tmpi_control.diagnosis.figures import figures_of
     from tmpi_control.diagnosis.findings import findings_of
 
-    diagnosis = diagnose(evidence, reference)
+    diagnosis = diagnose(evidence, reference, vehicle)
     findings = findings_of(diagnosis)
     figures = figures_of(diagnosis, findings)
     lines = [*describe_findings(figures), *describe_config(figures), "", *describe_facts(figures)]
@@ -131,10 +140,13 @@ def learn(
         for path in bags
     ]
     from tmpi_control.analysis.figures import describe_response, fit_figures
+    from tmpi_control.bags.driving import vehicle_of
     from tmpi_control.bags.learn import learn_from_recordings
     from tmpi_control.runs.folder import new_folder
     from tmpi_control.runs.policy_file import POLICY_FILE, save_policy
 
+    named = read_given("robot", given(options)).get("vehicle")
+    settings = replace(settings, vehicle=vehicle_of(recordings, named))
     learner, estimate = learn_from_recordings(recordings, settings)
     file = new_folder(out, "bag-learn") / POLICY_FILE
     save_policy(file, learner, job="robot")

@@ -123,7 +123,7 @@ class Arrival:
     def _shunt_car(
         self, situation: Situation, yaw: float, allowed: float, *, is_near: bool
     ) -> None:
-        """Mend a small miss in the one way that a car can, with the run-up that its circle needs."""
+        """Mend a small miss in the one way that a car can, with a run-up for its circle."""
         if is_near:
             return
         model = situation.model

@@ -58,7 +58,7 @@ class Horizon:
         self.spans = period + growth * max(seconds - STEPS * period, 0) / growth.sum()
         self.times = np.cumsum(self.spans)
         self._lags = [lag_matrix(self.spans, axis.lag) for axis in (model.drive, model.turn)]
-        self._slip = lag_matrix(self.spans, model.slip)
+        self._slip = lag_matrix(self.spans, model.slide_lag)
 
     def _mean_rates(self, number: int, axis: Axis, rates: Floats, state: float) -> Floats:
         """Return an axis's mean rate in each step; `rates` begins with the last one asked for."""
@@ -85,7 +85,7 @@ class Horizon:
             times=_product,
         )
         sideways = model.overhang * turn_rates
-        if model.slip:
+        if model.slide_lag:
             pull = _product(speeds, turn_rates)
             slides = self._slip[:, 1:] @ model.steady_slide(pull, turn_rates)
             slides[:, 0] += self._slip[:, 0] * drivetrain.slide

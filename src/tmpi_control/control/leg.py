@@ -9,6 +9,7 @@ from tmpi_control.control.horizon import LONGEST_S
 from tmpi_control.control.outcome import GoalFailedError, Outcome
 from tmpi_control.control.spot_turn import SpotTurn
 from tmpi_control.control.standstill import Standstill
+from tmpi_control.control.wheel_turn import WheelTurn
 from tmpi_control.geometry import STOP, Command, Pose, wrap
 from tmpi_control.paths.lesson import Lesson
 from tmpi_control.paths.route import BEHIND, Leg, Route
@@ -21,7 +22,6 @@ _SHORT = 0.4
 _SPARE = 1.0
 """A stretch is laid this much longer than needed, so that it serves many steps."""
 _PROGRESS = 0.01
-_FACING_AWAY = pi / 2
 _SETTLED_AFTER = 0.3
 """From rest, a robot's errors are its usual ones after this way."""
 
@@ -66,6 +66,7 @@ class LegDrive:
         self._controller, self._lesson = controller, lesson
         self._plan: SpeedPlan | None = None
         self._turn, self._stopping_since = SpotTurn(), inf
+        self._wheel_turn = WheelTurn()
         self._usual_from = self.along + _SETTLED_AFTER
 
     def carry_on_from(self, former: LegDrive, *, is_same_leg: bool) -> None:
@@ -104,11 +105,11 @@ class LegDrive:
             self._stopping_since = min(self._stopping_since, situation.time)
         if self._stopping_since < inf:
             return self._settle(situation, standstill, to_go)
-        heading = stretch.yaw(reference.along, model.overhang)
-        if model.is_car:
-            if abs(wrap(situation.pose.yaw - heading)) > _FACING_AWAY:
-                raise GoalFailedError(Outcome.FACING_AWAY)
-        elif turning := self._turn.rates(situation, heading):
+        if turning := (
+            self._wheel_turn.rates(situation, reference)
+            if model.is_car
+            else self._turn.rates(situation, stretch.yaw(reference.along, model.overhang))
+        ):
             self.stall.excuse(situation.period)
             return turning
         self.stall.check(situation.time, stretch.end - self.along + abs(self.offset))

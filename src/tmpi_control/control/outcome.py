@@ -55,8 +55,8 @@ _SENTENCES = {
     Outcome.MISSED: "the robot missed the end of the path by {m:.3f} m{turned}",
     Outcome.WRONG_END: "the robot stands at the end of the path, {m:.2f} m from its start",
     Outcome.RELOCALISED: "the localiser moved the robot by {m:.2f} m, or turned it far",
-    Outcome.TOO_TIGHT: "at x {x:.2f} y {y:.2f} the path has a radius of {m:.2f} m, which is tighter "
-    "than the car can turn",
+    Outcome.TOO_TIGHT: "at x {x:.2f} y {y:.2f} the path has a radius of {m:.2f} m, which is "
+    "tighter than the car can turn",
     Outcome.FACING_AWAY: "the car faces away from the path, and cannot turn on the spot",
 }
 

@@ -19,9 +19,10 @@ _SURE_SHARE = 0.2
 _SURE_MULTIPLIER = 0.02
 
 
-def nav2_config(estimate: Estimate, limits: list[Limited], *, turns_by_rate: bool) -> Config:
+def nav2_config(estimate: Estimate, limits: list[Limited]) -> Config:
     """Return delays and limits. What the driving did not show is left out."""
     model = estimate.model
+    turns_by_rate = not model.is_car
     ramps = {name: _ramp(estimate, name) for name in RAMP_RANGES}
     turning = [ramps["turn.acceleration"], ramps["turn.braking"]]
     top_speed, top_turn_rate = _tops(estimate, limits)
@@ -33,6 +34,7 @@ def nav2_config(estimate: Estimate, limits: list[Limited], *, turns_by_rate: boo
         "az_max": min(filter(None, turning), default=None) if turns_by_rate else None,
         "vx_max": top_speed,
         "wz_max": top_turn_rate if turns_by_rate else None,
+        "min_turning_r": model.turning_radius or None,
     }
     smoother: dict[str, Any] = {}
     # The smoother takes both axes at once. One without a limit gets what it was seen to manage.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tmpi_control.bags.driving import cruising_speed, fit_recordings
+from tmpi_control.bags.driving import cruising_speed, fit_recordings, vehicle_of
 from tmpi_control.bags.evidence import Evidence
 from tmpi_control.bags.timeouts import with_timeouts
 from tmpi_control.diagnosis.calibration import Calibration, against_gyro, against_localiser
@@ -25,11 +25,13 @@ from tmpi_control.diagnosis.tracking import Tracking, errors_against, track_plan
 from tmpi_control.diagnosis.wobble import Wobble, find_wobble
 from tmpi_control.geometry import Floats, Line
 from tmpi_control.paths.path import Path
+from tmpi_control.vehicle.car import CarModel
 from tmpi_control.vehicle.drives import Drive
 from tmpi_control.vehicle.estimate import Estimate
 from tmpi_control.vehicle.fit import CannotTellError
 
 _CONTROL_PERIODS = (0.05, 0.2)
+_CAR_BENDS_IN_RADII = 1.5
 _GENTLEST_BENDS = 0.5
 """In radians for each metre."""
 
@@ -68,11 +70,14 @@ class Diagnosis:
         return self.rates.since_start(drive.poses[[0, -1], 0])[None]
 
 
-def diagnose(evidence: Evidence, reference: Line | Path | None = None) -> Diagnosis:
+def diagnose(
+    evidence: Evidence, reference: Line | Path | None = None, vehicle: str | None = None
+) -> Diagnosis:
     """Measure a recording, perhaps against a line or a path."""
     recording, why_no_estimate = with_timeouts(evidence.recording), None
+    vehicle = vehicle_of([recording], vehicle)
     try:
-        estimate, drives = fit_recordings([recording])
+        estimate, drives = fit_recordings([recording], vehicle)
     except CannotTellError as error:
         estimate, drives, why_no_estimate = None, [], str(error)
     rates = Rates(recording, estimate.model if estimate else None)
@@ -91,10 +96,10 @@ def diagnose(evidence: Evidence, reference: Line | Path | None = None) -> Diagno
     limits, wobble = find_limits(rates), find_wobble(rates, planned)
     config: Config = {}
     if estimate:
-        config |= nav2_config(estimate, limits, turns_by_rate=not recording.steers_by_angle)
+        config |= nav2_config(estimate, limits)
         paths = [reference] if isinstance(reference, Path) else tracking.paths if tracking else []
         config |= _pursuit(rates, estimate, cruising_speed(drives), paths, wobble)
-    if calibrations and not recording.steers_by_angle:
+    if calibrations and vehicle != "car":
         way = next((each.way for each in calibrations if each.way), None)
         config |= diff_drive_config(calibrations[0]._replace(way=way))
     return Diagnosis(
@@ -125,5 +130,9 @@ def _pursuit(
     bends = np.abs(steady[TURN_RATE, steady[SPEED] > steady[SPEED].max() / 2])
     turn_rate = max(float(np.quantile(bends, 0.8)) if len(bends) else 0.0, _GENTLEST_BENDS * speed)
     period = float(np.clip(np.median(np.diff(rates.recording.commands[:, 0])), *_CONTROL_PERIODS))
-    lookahead = best_lookahead(estimate.model, course_for(paths, speed, turn_rate), speed, period)
+    model = estimate.model
+    if rates.recording.steers_by_angle and isinstance(model, CarModel):
+        model = model.with_its_wheelbase_known
+    turn_rate = min(turn_rate, speed / (_CAR_BENDS_IN_RADII * model.turning_radius + 1e-9))
+    lookahead = best_lookahead(model, course_for(paths, speed, turn_rate), speed, period)
     return pursuit_config(lookahead, speed) if lookahead else {}

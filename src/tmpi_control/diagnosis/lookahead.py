@@ -19,7 +19,7 @@ _SAMPLE_S = 0.02
 _LEAST_TURNING = 1.5
 """In radians. A straighter plan has nothing to try a lookahead on."""
 _SHORTEST_IN_DELAYS = 2.0
-"""In a linear analysis, pure pursuit oscillates below 1.92 delays' worth of driving."""
+"""Pure pursuit oscillates below 1.92 dead times' worth of driving, or one lag's."""
 _LEAST = 0.05
 _GROWTH = 1.06
 _MOST_TRIALS = 48
@@ -48,7 +48,10 @@ def best_lookahead(
     model: VehicleModel, course: Points, speed: float, period: float
 ) -> float | None:
     """Return the lookahead for a controller of this period, unless none holds the course."""
-    lookahead = max(_SHORTEST_IN_DELAYS * speed * (model.turn.delay + period / 2), _LEAST)
+    turn = model.turn
+    lookahead = max(
+        speed * (_SHORTEST_IN_DELAYS * (turn.dead_time + period / 2) + turn.lag), _LEAST
+    )
     errors: dict[float, float] = {}
     for _ in range(_MOST_TRIALS):
         errors[lookahead] = _error(model, course, speed, period, lookahead)

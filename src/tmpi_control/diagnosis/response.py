@@ -104,7 +104,7 @@ def find_limits(rates: Rates) -> list[Limited]:
 
 
 def _limited(term: str, rates: Rates, model: VehicleModel, free: VehicleModel) -> Limited | None:
-    asked, passed = (np.array(each.targets(*rates.commanded)) for each in (free, model))
+    asked, passed = (np.array(each.settled(*rates.commanded)) for each in (free, model))
     is_cut = np.abs(asked - passed) > np.maximum(_LOST_SHARE * np.abs(asked), MOVING / 2)
     is_cut &= np.abs(asked) > MOVING / 2
     stretches = rates.edges[runs_of(np.logical_or(*is_cut))]
@@ -112,7 +112,7 @@ def _limited(term: str, rates: Rates, model: VehicleModel, free: VehicleModel) -
     if seconds_in(stretches) < max(_LEAST_LIMITED_S, _LEAST_LIMITED_SHARE * rates.moving_seconds):
         return None
     during = rates.within(stretches)
-    commanded, delivered = (np.abs(r[:, during]).mean(axis=1) for r in (rates.commanded, passed))
+    commanded, delivered = (np.abs(r[:, during]).mean(axis=1) for r in (asked, passed))
     axis = int(np.argmax((commanded - delivered) / (commanded + MOVING[:, 0])))
     done = float(np.abs(rates.expected[axis, during]).mean())
     return Limited(term, stretches, axis, float(commanded[axis]), done)

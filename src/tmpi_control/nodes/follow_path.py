@@ -36,6 +36,8 @@ _CODES = {
     Outcome.ARRIVED: Code.NONE,
     Outcome.TOO_FAR: Code.INVALID_PATH,
     Outcome.WRONG_END: Code.INVALID_PATH,
+    Outcome.TOO_TIGHT: Code.INVALID_PATH,
+    Outcome.FACING_AWAY: Code.INVALID_PATH,
     Outcome.OFF_PATH: Code.NO_VALID_CONTROL,
     Outcome.RELOCALISED: Code.NO_VALID_CONTROL,
 }

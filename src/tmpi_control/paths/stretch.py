@@ -112,9 +112,9 @@ class Stretch:
             weight * self.heading(along - node * overhang) for node, weight in _EXPONENTIAL_MEAN
         )
 
-    def curvature(self, along: Floats) -> Floats:
+    def curvature(self, along: Number) -> Number:
         """Return the smoothed curvature."""
-        curvatures: Floats = np.interp(along, self.along, self.curvatures)
+        curvatures: Number = np.interp(along, self.along, self.curvatures)
         return curvatures
 
     def _nearest(self, pose: Pose, start: float) -> tuple[int, Floats]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from tmpi_control.analysis.figures import model_table
 from tmpi_control.analysis.run_data import RunData
 from tmpi_control.learning.planned_policy import PlannedPolicy
 from tmpi_control.paths.files import read_waypoints
@@ -59,12 +60,11 @@ def _learning(run: RunData) -> Iterator[Section]:
 
 def _robot(run: RunData) -> Iterator[Section]:
     if isinstance(run.policy, PlannedPolicy):
-        settings, terms = run.settings, run.figures["response"]["terms"]
-        rows = [(name, f"{t['value']:.4g}", f"{t['uncertainty']:.2g}") for name, t in terms.items()]
+        settings, table = run.settings, model_table(run.figures["response"])
         yield Section(
             "The robot",
             [plots.step_response(run.policy.model, settings.speed, settings.max_turn_rate)],
-            table=[("term", "value", "standard deviation"), *rows] if rows else (),
+            table=table if len(table) > 1 else (),
         )
 
 

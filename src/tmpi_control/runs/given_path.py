@@ -6,16 +6,20 @@ import io
 import pathlib
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import atan2
 from typing import Any
 
 import numpy as np
 
+from tmpi_control.errors import InputError
+from tmpi_control.paths.curves import first_too_tight, reversing_at_cusps
 from tmpi_control.paths.files import PathFile, read_path_file
 from tmpi_control.paths.path import Path
-from tmpi_control.paths.route import closed
+from tmpi_control.paths.route import BEHIND, Route, closed
 from tmpi_control.paths.summary import summary_of
 from tmpi_control.runs.files import replace_file
 from tmpi_control.runs.folder import RunFolder
+from tmpi_control.runs.following import policy_to_follow
 from tmpi_control.settings import Job, Settings
 
 
@@ -33,7 +37,22 @@ class GivenPath:
         given = cls(read_path_file(name, settings.path_frame, settings.path_columns), settings)
         if settings.laps > 1:
             closed(given.path)
+        if settings.vehicle == "car":
+            given._check_curves()
         return given
+
+    def _check_curves(self) -> None:
+        from tmpi_control.control.steering import steering_for  # Only a car waits for scipy.
+
+        settings, stored = self.settings, policy_to_follow(self.settings)
+        radius = steering_for(settings, stored.policy if stored else None)[1].turning_radius
+        route = reversing_at_cusps(Route(self.path, settings.path_tolerance, settings.laps))
+        if curve := first_too_tight(route, radius):
+            raise InputError(
+                f"path file {settings.path}: at x {curve.x:.2f} y {curve.y:.2f}, "
+                f"{curve.along:.1f} m from its start, it has a radius of {curve.radius:.2f} m, "
+                f"but the car needs {radius:.2f} m"
+            )
 
     @cached_property
     def path(self) -> Path:
@@ -51,14 +70,16 @@ class GivenPath:
         return [f"Path: {size}", *total, *details]
 
     def settings_near_it(self) -> Settings:
-        """Put a simulated robot at the path's start, if it would otherwise be too far away."""
+        """Put a simulated robot at the path's start if it is too far away, and a car along it."""
         settings, path = self.settings, self.path
-        if (
-            settings.sim
-            and path.project(settings.sim_x, settings.sim_y)[1][:2].min() > settings.max_offset
-        ):
+        if not settings.sim:
+            return settings
+        if path.project(settings.sim_x, settings.sim_y)[1][:2].min() > settings.max_offset:
             x, y = path.points[0].tolist()
-            return replace(settings, sim_x=x, sim_y=y)
+            settings = replace(settings, sim_x=x, sim_y=y)
+        if settings.vehicle == "car" and path.length and not settings.sim_yaw:
+            dx, dy = (path.at([BEHIND])[0] - path.points[0]) * (-1 if path.backwards[0] else 1)
+            settings = replace(settings, sim_yaw=atan2(dy, dx))
         return settings
 
     def keep_in(self, folder: RunFolder) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from tmpi_control.errors import InputError
 from tmpi_control.learning.learner import Learner
 from tmpi_control.learning.loop import Progress
 from tmpi_control.learning.planned_policy import PlannedPolicy
@@ -21,12 +22,18 @@ _NOT_RESUMED = ("out", "resume", "policy", "autostart", "record", "rviz", "sim")
 def prepare(job: Job, given: Mapping[str, object]) -> Settings:
     """Return a run's settings, having tried every file that they name but the path's."""
     chosen, inherited = read_given(job, given), {}
-    if job != "follow" and (start := chosen.get("resume") or chosen.get("policy")):
+    if start := chosen.get("resume") or chosen.get("policy"):
         stored = read_policy(start)
         same_robot = stored.job == job and stored.policy.settings.sim == chosen.get(
             "sim", job == "learn"
         )
-        inherited = _inherited(job, stored, everything=same_robot and bool(chosen.get("resume")))
+        if job != "follow":
+            inherited = _inherited(
+                job, stored, everything=same_robot and bool(chosen.get("resume"))
+            )
+        inherited |= _vehicle_of(
+            stored, "differential" if job == "learn" else chosen.get("vehicle")
+        )
     settings = resolve(job, **inherited | chosen)
     if job == "robot":
         settings = fit_to_arena(settings, {*chosen, *inherited.keys() - {"speed"}})
@@ -35,6 +42,15 @@ def prepare(job: Job, given: Mapping[str, object]) -> Settings:
     else:
         start_learner(settings)
     return settings
+
+
+def _vehicle_of(stored: StoredPolicy, chosen: str | None) -> dict[str, Any]:
+    """Return the setting that a policy brings. A table steers any vehicle."""
+    if not isinstance(stored.policy, PlannedPolicy):
+        return {"vehicle": stored.policy.settings.vehicle}
+    if chosen not in (None, kind := stored.policy.model.kind):
+        raise InputError(f"policy {stored.path} was learned with vehicle {kind}, not {chosen}")
+    return {"vehicle": kind}
 
 
 def _inherited(job: Job, stored: StoredPolicy, *, everything: bool) -> dict[str, Any]:

@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 from collections import deque
-from math import ceil, exp, hypot, inf
+from math import ceil, copysign, exp, hypot, inf, tau
 
 from tmpi_control.errors import RunError
-from tmpi_control.geometry import Command, Line, Pose, along_arc, relative_to
+from tmpi_control.geometry import Command, Line, Pose, along_arc, clamp, relative_to
 from tmpi_control.safety.arena import Arena
 from tmpi_control.safety.turning_circle import CircleGauge, TurningCircle
 from tmpi_control.settings import Settings
 
 _CREEP_SHARE, _CREEP_S = 0.3, 2.0
 """It starts slowly, so that its wheels have turned before it has gone far."""
-_SPARE = 1.04
+_SPARE = 1.1
+"""The way out is planned for an arena that is smaller by this factor."""
+_ROUNDING_UP = 1.03
 _CAUTION = 1.2
 """On the time that it takes to react."""
-_LEAST_FREEDOM_S = 1.0
-_PATIENCE_S = 12.0
+_LEAST_FREEDOM_S, _ROOMY_S = 1.0, 6.0
+_PATIENCE_FOR_MOVES, _PATIENCE_FOR_EPISODES = 0.6, 1.5
+"""In laps of its circle."""
 _BEND_S = 0.4
 _WIDEST_START_HEADING = 0.15
 
@@ -39,30 +42,45 @@ class CarArena(Arena):
         super().follow_jump(before, after)
         self._start_afresh()
 
+    @property
+    def _stopping_way(self) -> float:
+        return self._settings.arena_radius - self._fence
+
     def _start_afresh(self) -> None:
         self._trail.clear()
         self._gauge = CircleGauge()
+
+    def room_ahead(self, pose: Pose, turn: float) -> float:
+        """Return the shortest way to the edge. A car turns only as it drives."""
+        if self.circle:
+            turn = min(
+                turn, self._settings.speed * self._settings.max_delay / self.circle.radius / 2
+            )
+        return super().room_ahead(pose, turn)
 
     def homewards_from_the_fence(self, time: float, pose: Pose) -> Command | None:
         """Return full lock, from when nothing else is safe until there is room again."""
         if circling := self._see(time, pose):
             return circling
-        freedom = _LEAST_FREEDOM_S if self._way_out else 0.0
-        return self._full_lock_unless_free(freedom)
+        return (
+            self._until_free(time, _ROOMY_S, _PATIENCE_FOR_MOVES)
+            if self._way_out
+            else self._full_lock_unless_free(0.0)
+        )
 
     def next_line(self, time: float, pose: Pose) -> Line | Command:
         """Return a line nearly straight ahead, once there is room, or as much as there will be."""
         if circling := self._see(time, pose):
             return circling
         assert self.circle
-        self._waiting_since = min(self._waiting_since, time)
         wanted = self._room.settling_time + 2 * self.circle.reaction
-        freedom = wanted * exp(-(time - self._waiting_since) / _PATIENCE_S)
-        if lock := self._full_lock_unless_free(max(freedom, _LEAST_FREEDOM_S)):
+        if lock := self._until_free(time, wanted, _PATIENCE_FOR_EPISODES):
             return lock
-        self._waiting_since = inf
         straightened = self._after_reacting(0.0)
-        delta = self._task.draw_start(self._random)[0]
+        # The line lies to the side on which there is more room.
+        delta = copysign(
+            self._settings.start_offset, -relative_to(straightened, self.centre or pose).y
+        )
         alpha = self._random.uniform(-_WIDEST_START_HEADING, _WIDEST_START_HEADING)
         return Line.seen_from(straightened, delta, alpha)
 
@@ -76,7 +94,7 @@ class CarArena(Arena):
         trail, settings = self._trail, self._settings
         if trail and time - trail[-1][0] > settings.timeout + settings.step:
             self._start_afresh()
-        is_out = self._place(pose) > self._fence
+        self._place(pose)
         trail.append((time, self._pivot.under(pose)))
         while len(trail) > 2 and trail[1][0] <= time - _BEND_S:
             trail.popleft()
@@ -84,7 +102,9 @@ class CarArena(Arena):
             self.circle = self._gauge.see(time, pose)
             if self.circle and self._needed(self.circle) > settings.arena_radius:
                 raise self._refusal(self.circle)
-        if is_out:
+        here, way = trail[-1][1], self._stopping_way
+        stops = (along_arc(here, way, turn) for turn in (0.0, way * self._bend()))
+        if any(self._from_centre(x, y) > settings.arena_radius for x, y, _ in stops):
             raise self._refusal(self.circle or self._gauge.guess())
         if self.circle:
             return None
@@ -95,41 +115,58 @@ class CarArena(Arena):
         """Return the arena's radius for the first circle, and for a little freedom after it."""
         freedom = self._settings.speed * (_CAUTION * circle.reaction + _LEAST_FREEDOM_S) / 2
         off_centre = max(hypot(circle.run_in, circle.radius), freedom)
-        margin = self._settings.arena_radius - self._fence
-        return _SPARE * (off_centre + circle.radius) + margin
+        return _SPARE * (off_centre + hypot(circle.radius, self._stopping_way))
 
     def _refusal(self, circle: TurningCircle | None) -> RunError:
         settings = self._settings
         if circle is None:
             return RunError("the car drove to the edge of the arena without turning")
-        needed = max(self._needed(circle), settings.arena_radius)
+        needed = _ROUNDING_UP * max(self._needed(circle), settings.arena_radius)
         return RunError(
-            f"at {settings.speed:g} m/s the car's turning circle has a radius of "
-            f"{circle.radius:.2f} m, which does not fit in arena_radius {settings.arena_radius:g} m: "
-            f"it needs {ceil(10 * _SPARE * needed) / 10:g} m"
+            f"the car's turning circle, of {circle.radius:.2f} m radius, does not fit in "
+            f"arena_radius {settings.arena_radius:g} m at {settings.speed:g} m/s: "
+            f"it needs {ceil(10 * needed) / 10:g} m"
         )
+
+    def _bend(self) -> float:
+        """Return the curvature of the last moments."""
+        moved = relative_to(self._trail[0][1], self._trail[-1][1])
+        if not self.circle or moved.x <= 0:
+            return 0.0
+        return clamp(moved.yaw / moved.x, 1 / self.circle.radius)
 
     def _after_reacting(self, straight_s: float) -> Pose:
         """Return where it is once it has left its present curve, and then driven straight."""
         assert self.circle
-        (_, before), (_, now), speed = self._trail[0], self._trail[-1], self._settings.speed
-        moved, tightest = relative_to(before, now), 1 / self.circle.radius
-        bend = min(max(moved.yaw / moved.x, -tightest), tightest) if moved.x > 0 else 0.0
+        speed = self._settings.speed
         way = speed * self.circle.reaction
-        return along_arc(along_arc(now, way, way * bend), speed * straight_s, 0.0)
+        reacted = along_arc(self._trail[-1][1], way, way * self._bend())
+        return along_arc(reacted, speed * straight_s, 0.0)
 
     def _reaches(self, straight_s: float) -> dict[float, float]:
         """Return how far out full lock to each side would take it, if given after this time."""
         assert self.circle
         radius, spare_s = self.circle.radius, (_CAUTION - 1) * self.circle.reaction
-        pose = self._after_reacting(straight_s + spare_s + self._settings.step)
+        pose = self._after_reacting(straight_s + spare_s + self._settings.step + _BEND_S / 2)
+        stops = hypot(radius, self._stopping_way)  # Anywhere on its circle, it may have to stop.
         centres = {side: along_arc(pose, 0.0, 0.0, side * radius) for side in (1.0, -1.0)}
-        return {side: self._from_centre(*c[:2]) + radius for side, c in centres.items()}
+        return {side: self._from_centre(*c[:2]) + stops for side, c in centres.items()}
+
+    def _until_free(self, time: float, seconds: float, laps: float) -> Command | None:
+        """Return full lock until it could drive straight this long, or, as it waits, less."""
+        self._waiting_since = min(self._waiting_since, time)
+        assert self.circle
+        patience = laps * tau * self.circle.radius / self._settings.speed
+        seconds *= exp(-(time - self._waiting_since) / patience)
+        lock = self._full_lock_unless_free(max(seconds, _LEAST_FREEDOM_S))
+        if not lock:
+            self._waiting_since = inf
+        return lock
 
     def _full_lock_unless_free(self, seconds: float) -> Command | None:
         """Return full lock, unless there would still be a way out after driving straight."""
         assert self.circle
-        if min(self._reaches(seconds).values()) < self._fence / _SPARE:
+        if min(self._reaches(seconds).values()) < self._settings.arena_radius / _SPARE:
             self._way_out = 0.0
             return None
         reaches = self._reaches(0.0)

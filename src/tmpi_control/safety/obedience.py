@@ -24,7 +24,7 @@ class Obedience:
     """Holds the last second's motion against the widest reading of the commands behind it."""
 
     def __init__(self, max_delay: float, *, is_car: bool = False) -> None:
-        """A car's turning is not held against its commands: its gain and its lag may be anything."""
+        """Do not hold a car's turning against its commands: its gain may be anything."""
         self._max_delay, self._is_car = max_delay, is_car
         self._steps: deque[tuple[float, float, float, float]] = deque()
         self._last: tuple[float, Pose] | None = None

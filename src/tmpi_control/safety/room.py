@@ -77,4 +77,10 @@ def _fit_to_a_car(settings: Settings, chosen: Container[str]) -> Settings:
             "the very least"
         )
     widest = max(settings.max_offset, min(settings.arena_radius, _WIDEST_CAR_OFFSET))
-    return settings if "max_offset" in chosen else replace(settings, max_offset=widest)
+    scaled: dict[str, Any] = {
+        "max_offset": widest,
+        "start_offset": max(settings.start_offset / 2, 2 * settings.goal_offset),
+    }
+    return replace(
+        settings, **{name: value for name, value in scaled.items() if name not in chosen}
+    )

@@ -79,4 +79,6 @@ def with_traits_of(model: VehicleModel, settings: Settings) -> Settings:
             traits[name] = None
     if model.wheels.is_ideal:
         del traits["sim_half_track"]
+    if model.is_car:  # Its gain and limits are those of its commands, whatever their type.
+        traits |= {"cmd_type": "auto", "sim_steering_offset": 0.0}
     return replace(settings, sim_bias=model.turn.bias * settings.speed, **traits)

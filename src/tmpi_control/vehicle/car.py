@@ -46,6 +46,13 @@ class CarModel(VehicleModel):
         turn = replace(self.turn, gain=-self.turn.gain, bias=-self.turn.bias)
         return replace(self, turn=turn, overhang=-self.overhang, tail=-self.tail)
 
+    @property
+    def with_its_wheelbase_known(self) -> CarModel:
+        """The same car, behind a driver that turns true curvatures into its steering angles."""
+        turn, gain = self.turn, abs(self.turn.gain)
+        limits = {name: gain * getattr(turn, name) for name in ("top", "acceleration", "braking")}
+        return replace(self, turn=replace(turn, gain=turn.gain / gain, **limits))
+
     def turn_scale(self, speed: float) -> float:
         """Return the speed, since a curvature turns a car only as it drives."""
         return abs(speed)

@@ -132,10 +132,10 @@ class Drivetrain:
         distance, turn = model.motion(
             self.drive.advance(time, until), self.turn.advance(time, until), until - time or 1.0
         )
-        if not model.slip or until <= time:
+        if not model.slide_lag or until <= time:
             return distance, turn, model.overhang * turn
         span, before = until - time, self.slide
         steady = model.steady_slide(distance * turn / span**2, turn / span)
-        self.slide = steady + (before - steady) * exp(-span / model.slip)
-        slid = steady * span - model.slip * (self.slide - before)
+        self.slide = steady + (before - steady) * exp(-span / model.slide_lag)
+        slid = steady * span - model.slide_lag * (self.slide - before)
         return distance, turn, model.sideways(turn, slid)

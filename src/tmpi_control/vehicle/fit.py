@@ -16,7 +16,7 @@ from tmpi_control.vehicle.regression import SIGNIFICANT, Regression
 from tmpi_control.vehicle.residuals import windowed_misfit
 from tmpi_control.vehicle.rough import rough_values
 from tmpi_control.vehicle.selection import select_terms
-from tmpi_control.vehicle.terms import NOT_OF_CARS, TERMS, Values, model_of, terms_of
+from tmpi_control.vehicle.terms import NOT_OF, TERMS, Values, model_of, terms_of
 
 _FEWEST_STEPS = 4
 _FEWEST_STEPS_FOR_LIMITS = 100
@@ -95,7 +95,7 @@ def seen_in(drives: Sequence[Drive]) -> dict[str, float]:
 
 
 def _terms_to_try(steps: int, prior: Values, vehicle: type[VehicleModel]) -> list[str]:
-    names = [name for name in TERMS if not (vehicle.is_car and name.startswith(NOT_OF_CARS))]
+    names = [name for name in TERMS if not name.startswith(NOT_OF[vehicle.kind])]
     if prior:
         # Away from a standstill, a friction is a gain that extrapolates badly.
         return [name for name in names if name in prior or not name.endswith("friction")]

@@ -44,7 +44,9 @@ class VehicleModel:
     slip: float = 0.0
     """Seconds by which the direction of travel lags the heading."""
     tail: float = 0.0
-    """How far the mass is behind the point that the robot turns about. It shows only with slip."""
+    """How far the mass is behind the point that the robot turns about. It shows in a slide."""
+    crab: float = 0.0
+    """Seconds that a slide lags besides `slip`, as when driven wheels turn a car at once."""
 
     @classmethod
     def of(cls, parameters: Mapping[str, float]) -> VehicleModel:
@@ -64,7 +66,7 @@ class VehicleModel:
     @property
     def obeys_at_once(self) -> bool:
         """Whether any command is `settled` from its first moment, with no motion sideways."""
-        return not (self.overhang or self.slip) and all(
+        return not (self.overhang or self.slide_lag) and all(
             not axis.delay and axis.acceleration == axis.braking == inf
             for axis in (self.drive, self.turn)
         )
@@ -79,6 +81,11 @@ class VehicleModel:
     def at_axle(self) -> VehicleModel:
         """The same robot, reporting the point that it turns about."""
         return replace(self, overhang=0.0)
+
+    @property
+    def slide_lag(self) -> float:
+        """The time in which a slide builds up."""
+        return self.slip + self.crab
 
     @property
     def turning_radius(self) -> float:
@@ -132,7 +139,7 @@ class VehicleModel:
         return self.motion(*self.targets(speed, turn_rate))
 
     def steady_slide(self, speed_times_turn_rate: Number, turn_rate: Number) -> Number:
-        """Return the speed to the left that the mass tends to, with a lag of `slip`."""
+        """Return the speed to the left that the mass tends to, with `slide_lag`."""
         return -self.slip * speed_times_turn_rate - self.tail * turn_rate
 
     def sideways(self, turn: Number, slide: Number) -> Number:

@@ -129,12 +129,12 @@ class PooledMotion:
         """Return the motion that a model predicts for each step."""
         distance, turn = model.motion(*self.travels(model), self.duration)
         sideways = model.overhang * turn
-        if model.slip:
+        if model.slide_lag:
             steady = model.steady_slide(distance * turn / self.duration**2, turn / self.duration)
-            decay = np.exp(-self.duration / model.slip) * self.continues
+            decay = np.exp(-self.duration / model.slide_lag) * self.continues
             slide = run_recurrence(decay, (1 - decay) * steady)
             change = np.diff(slide, prepend=0) * self.continues
-            sideways = model.sideways(turn, steady * self.duration - model.slip * change)
+            sideways = model.sideways(turn, steady * self.duration - model.slide_lag * change)
         return np.array([distance, turn, sideways])
 
     def _run_ramp(self, packed: bytes, acceleration: float, braking: float) -> Floats:

@@ -111,9 +111,12 @@ class Predictor:
         yaw_gain = _gain(noise.turn_spread * turn_rate * span, noise.yaw, span)
         ahead, left, turn = relative_to(expected.pose, seen)
 
+        # A car that crabs is so far from any model that chasing the rest would make it swing.
+        disturbance_time = self._disturbance_time + 2 * self.model.crab
+
         def rate_of(surprise: float, gain: float) -> float:
             # At most the critically damped gain, so that noise is not taken for a disturbance.
-            return surprise * min(gain / self._disturbance_time, (1 - sqrt(1 - gain)) ** 2 / span)
+            return surprise * min(gain / disturbance_time, (1 - sqrt(1 - gain)) ** 2 / span)
 
         # At first the mean of the poses so far is the best guess.
         self._poses_seen += 1

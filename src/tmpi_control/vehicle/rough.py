@@ -8,10 +8,11 @@ from math import inf
 
 import numpy as np
 
-from tmpi_control.vehicle.motion import DISTANCE, TURN, PooledMotion
+from tmpi_control.vehicle.motion import DISTANCE, SIDEWAYS, TURN, PooledMotion
 from tmpi_control.vehicle.terms import LONGEST_S, Values, model_of
 
 _DEAD_TIMES = np.arange(0.0, LONGEST_S, 0.05).tolist()
+_CLEAR_OVERHANG = 0.1
 _STEERING_LAGS = (0.0, 0.2, 0.5, 1.0)
 _STEERING_SHARES = (inf, 0.7, 0.5, 0.35, 0.25, 0.17, 0.12, 0.08, 0.05, 0.03)
 
@@ -32,6 +33,9 @@ def rough_values(motion: PooledMotion) -> Values:
         for share, lag, timing in product(_STEERING_SHARES, _STEERING_LAGS, timings[:14:2])
     )
     values = _best(motion, trials, TURN)
+    turns, sideways = motion.observed[[TURN, SIDEWAYS]]
+    if abs(overhang := float(turns @ sideways / (turns @ turns + 1e-12))) > _CLEAR_OVERHANG:
+        values["overhang"] = overhang
     return values | {"turn.gain": values["turn.gain"] / (values["drive.gain"] or 1.0)}
 
 

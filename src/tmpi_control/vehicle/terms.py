@@ -23,6 +23,8 @@ Trials = Callable[[Floats, float | None], list[float]]
 
 LONGEST_S = 1.2
 HALF_TRACK = "wheels.half_track"
+_SLIDES = {"slip", "crab"}
+_TAILS = (-1.0, -0.3, 0.3, 1.0)
 _HALF_TRACKS = np.geomspace(0.05, 0.7, 7).tolist()
 _RAMPS = np.geomspace(0.4, 12, 8)
 _DEADBAND_SHARES = np.linspace(0.15, 0.95, 12) ** 2
@@ -101,10 +103,14 @@ TERMS = {
     "overhang": Term((-inf, inf), 0.1, _fixed(0.0), is_linear=True),
     "slip": Term((0, 1), 0.1, _fixed(0.02, 0.1, 0.25)),
     "tail": Term((-inf, inf), 0.1, _fixed(0.0)),
+    "crab": Term((0, 2), 0.2, _fixed(0.3, 1.0)),
     **_motor("wheels", unit=0.25),
     HALF_TRACK: Term((0.02, 2), 0.1),
 }
-NOT_OF_CARS = ("wheels.", "turn.friction", "turn.deadband", "turn.braking", "drive.bias")
+NOT_OF = {
+    "differential": ("crab",),
+    "car": ("wheels.", "turn.friction", "turn.deadband", "turn.braking", "drive.bias"),
+}
 ALWAYS_TAKEN = ("turn.gain", "drive.gain", "turn.dead_time")
 
 
@@ -123,7 +129,7 @@ def terms_of(estimate: Estimate) -> Values:
 def without(values: Values, name: str) -> Values:
     """Return the values less one term, and less those that mean nothing without it."""
     rest = {other: value for other, value in values.items() if other != name}
-    if "slip" not in rest:
+    if not _SLIDES & rest.keys():
         rest.pop("tail", None)
     if model_of(rest).wheels.is_ideal:
         rest.pop(HALF_TRACK, None)
@@ -162,10 +168,12 @@ def _tried(name: str, values: Values, commands: Floats) -> Iterator[Values]:
 def _companies(name: str, values: Values) -> Iterator[Values]:
     """Yield the other terms beside which to try one: some pay only in pairs, or in a swap."""
     part, _, entry = name.partition(".")
-    if name != "tail" or "slip" in values:
+    if name != "tail" or _SLIDES & values.keys():
         yield values
     if name == "slip" and "overhang" in values:
         yield {"tail": -values["overhang"]} | values
+    if name == "crab":
+        yield from (values | {"tail": tail} for tail in _TAILS)
     if entry == "acceleration":
         yield {f"{part}.braking": inf} | values
         stand_ins = {f"{part}.lag", "drive.dead_time"} & values.keys()

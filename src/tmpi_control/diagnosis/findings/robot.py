@@ -103,6 +103,8 @@ def _wrong_gain(rates: Rates, axis: int, gain: float) -> Finding:
 def _limited(diagnosis: Diagnosis, estimate: Estimate, limited: Limited) -> Finding:
     term, stretches, axis, commanded, delivered = limited
     (what, unit), value = _PARTS[term.partition(".")[0]], attrgetter(term)(estimate.model)
+    if estimate.model.is_car and term == "turn.top":
+        what, unit, value = "steering", "m of turning radius", estimate.model.turning_radius
     share = min(seconds_in(stretches) / diagnosis.rates.moving_seconds, 1)
     is_top = term.endswith("top")
     return Finding(
@@ -112,11 +114,11 @@ def _limited(diagnosis: Diagnosis, estimate: Estimate, limited: Limited) -> Find
         if is_top
         else f"A {what} below {value:.2f} {unit} moves nothing, for {share:.0%} of the driving.",
         f"Commands were cut {when(stretches)}. There its {AXES[axis]} was "
-        f"{delivered:.2f} {UNITS[axis]}, for {commanded:.2f} commanded.",
+        f"{delivered:.2f} {UNITS[axis]}, for {commanded:.2f} without that.",
         sentences(
             [
                 "Its controller counts on motion that does not come.",
-                to_set(diagnosis.config, "vx_max", "wz_max", "max_velocity"),
+                to_set(diagnosis.config, "vx_max", "wz_max", "min_turning_r", "max_velocity"),
             ]
         )
         if is_top
@@ -156,7 +158,7 @@ def _pulls(rates: Rates, bias: float) -> Finding:
         f"The robot pulls to the {side}.",
         f"Told to go straight, it drives a circle of {1 / abs(bias):.1f} m radius.",
         "Centre its steering."
-        if rates.recording.steers_by_angle
+        if rates.model and rates.model.is_car
         else f"Its {side} wheel is the slower. Look for drag, or a weak speed loop.",
         rates_plot(rates, TURN_RATE),
         figures={"curvature_rad_m": round(bias, 3)},
