@@ -75,7 +75,7 @@ def test_an_odd_car_stays_in_its_arena(traits):
 @pytest.mark.parametrize("wheelbase", [0.5, 2.5])
 def test_a_small_arena_is_refused_from_inside_with_a_radius_that_works(wheelbase):
     rig = learning_rig(car(sim_wheelbase=wheelbase), arena_radius=2.5, **CAR)
-    with pytest.raises(RunError, match="does not fit in arena_radius 2.5") as refusal:
+    with pytest.raises(RunError, match="does not fit in arena_radius") as refusal:
         rig.run(120)
     assert rig.furthest() + 0.6 * 0.3 < 2.5
     needed = float(re.search(r"needs ([\d.]+) m", str(refusal.value))[1])

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from support.courses import arcs, track_error
+from support.courses import arcs, three_point_turn, track_error
 
 HURRIED = {"autostart": True, "timeout": 1.0}
 
@@ -28,3 +28,18 @@ def test_robot_and_then_follow(plant, started, tmpi, model, pose):
     track = [state["sensed"] for state in robot.states]
     assert track_error(track, course) < 0.005
     assert math.dist(track[-1][:2], course[-1]) < 0.01
+
+
+@pytest.mark.usefixtures("gazebo_robot")
+def test_a_car_is_learned_and_then_reverses_through_a_cusp(plant, started):
+    physics, limits = {"model": "ackermann_steering", "delay": 0.1}, {"speed": 0.9, **HURRIED}
+    with plant(speedup=3, physics=physics) as robot:
+        run = robot.tmpi("robot", "learned", vehicle="car", arena_radius=6, episodes=1, **limits)
+        assert started(run).wait() == 0
+        assert robot.furthest() < 6
+
+    course, robot = three_point_turn(3), plant(speedup=2, physics=physics)
+    np.savetxt("course.csv", course, delimiter=",", header="x,y,yaw", comments="")
+    run = robot.tmpi("follow", "run", policy="learned", path="course.csv", **limits)
+    assert started(run).wait() == 0
+    assert track_error([state["sensed"] for state in robot.states], course) < 0.02

@@ -76,3 +76,13 @@ def test_a_run_of_laps_opens_with_its_laps_and_its_lesson(tmpi):
     assert figures["final_heading_error_rad"] == -0.01813
     [lesson] = read_policy("laps").lessons
     assert lesson.is_of(Route(read_path(Path("laps/path.csv"))), 0.25)
+
+
+def test_a_cars_run_opens_as_a_car(tmpi):
+    shutil.copytree(STORED / "format2/car", "car")
+    response = tmpi("report", "car", "--json")["runs"][0]["response"]
+    assert (response["vehicle"], response["turning_radius_m"]) == (
+        "car",
+        pytest.approx(0.84, abs=0.01),
+    )
+    assert prepare("follow", {"policy": "car"}).vehicle == "car"

@@ -31,7 +31,7 @@ def lap(make_robot, course, **following):
     return Lap(
         track_error(rig.track, points) if rig.arrived or (pursues and goal.detours) else inf,
         rig.seconds,
-        dist(rig.track[-1][:2], points[-1]),
+        dist(rig.track[-1][:2], points[-1][:2]),
         rms(np.diff([sample.turn_rate for sample in rig.samples])),
         following.get("lookahead", 0.0),
     )

@@ -70,16 +70,20 @@ class GivenPath:
         return [f"Path: {size}", *total, *details]
 
     def settings_near_it(self) -> Settings:
-        """Put a simulated robot at the path's start if it is too far away, and a car along it."""
+        """Put a simulated robot at the path's start if it is too far away.
+
+        A car that the user did not place is put there too, facing along the path.
+        """
         settings, path = self.settings, self.path
         if not settings.sim:
             return settings
+        x, y = path.points[0].tolist()
+        is_placed = settings.sim_x or settings.sim_y or settings.sim_yaw
+        if settings.vehicle == "car" and path.length and not is_placed:
+            dx, dy = (path.at([BEHIND])[0] - (x, y)) * (-1 if path.backwards[0] else 1)
+            return replace(settings, sim_x=x, sim_y=y, sim_yaw=atan2(dy, dx))
         if path.project(settings.sim_x, settings.sim_y)[1][:2].min() > settings.max_offset:
-            x, y = path.points[0].tolist()
-            settings = replace(settings, sim_x=x, sim_y=y)
-        if settings.vehicle == "car" and path.length and not settings.sim_yaw:
-            dx, dy = (path.at([BEHIND])[0] - path.points[0]) * (-1 if path.backwards[0] else 1)
-            settings = replace(settings, sim_yaw=atan2(dy, dx))
+            return replace(settings, sim_x=x, sim_y=y)
         return settings
 
     def keep_in(self, folder: RunFolder) -> None:

@@ -8,6 +8,7 @@ from math import sqrt, tan
 from operator import attrgetter
 from typing import Any
 
+from tmpi_control.geometry import NOMINAL_WHEELBASE
 from tmpi_control.settings import Settings
 from tmpi_control.vehicle.car import VEHICLES, CarModel
 from tmpi_control.vehicle.model import TIES, VehicleModel, with_ties
@@ -55,7 +56,7 @@ def simulated_model(settings: Settings) -> VehicleModel:
 def _with_steering(parameters: dict[str, float], settings: Settings) -> dict[str, float]:
     """Add a bicycle's steering. Only a driver that takes a Twist knows the wheelbase."""
     wheelbase = settings.sim_wheelbase
-    assumed = 1.0 if settings.cmd_type == "ackermann" else wheelbase
+    assumed = NOMINAL_WHEELBASE if settings.cmd_type == "ackermann" else wheelbase
     limits = {
         "turn.top": tan(settings.sim_steering_limit) / assumed,
         "turn.acceleration": settings.sim_steering_speed / assumed,
