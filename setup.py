@@ -31,7 +31,7 @@ setup(
     python_requires=">=3.10",
     package_dir={"": "src"},
     packages=find_packages("src"),
-    package_data={PACKAGE: ["py.typed"], f"{PACKAGE}.report": ["page.html"]},
+    package_data={PACKAGE: ["py.typed", "config/*"], f"{PACKAGE}.report": ["page.html"]},
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{PACKAGE}"]),
         (f"share/{PACKAGE}", ["package.xml"]),
@@ -61,7 +61,7 @@ setup(
             *(f"ros-jazzy-{name}" for name in GENERATORS),
         ],
         "gym": ["gymnasium>=1.0"],
-        "test": ["hypothesis", "psutil", "pytest"],
+        "test": ["hypothesis", "psutil", "pytest", "pytest-xdist"],
         "dev": ["mujoco", "mypy", "ruff", "types-PyYAML"],
     },
     entry_points={

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -14,6 +15,9 @@ from plant.gazebo_robot import IS_INSTALLED, GazeboRobot
 from support.processes import TMPI, Plant, stay_on_loopback
 
 stay_on_loopback()
+if worker := os.environ.get("PYTEST_XDIST_WORKER"):  # So that no test hears another's nodes.
+    os.environ["ROS_DOMAIN_ID"] = str(60 + int(worker.removeprefix("gw")) % 40)
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=100
 )

@@ -1,6 +1,7 @@
 """Imports point one way, and only the ROS shells know ROS."""
 
 import re
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 SOURCE = Path(__file__).parents[1] / "src" / "tmpi_control"
@@ -35,9 +36,18 @@ def test_no_layer_imports_a_later_one():
     assert upward == []
 
 
+def test_no_module_imports_itself_by_way_of_others():
+    names = {".".join(f.relative_to(SOURCE).with_suffix("").parts): f for f in SOURCE.rglob("*.py")}
+    imports = {
+        name.removesuffix(".__init__"): re.findall(r"from tmpi_control\.([\w.]+)", file.read_text())
+        for name, file in names.items()
+    }
+    assert len(list(TopologicalSorter(imports).static_order())) >= len(names)
+
+
 def test_only_nodes_import_rclpy():
     users = {
-        f.parent.name
+        f.relative_to(SOURCE).parts[0]
         for f in SOURCE.rglob("*.py")
         if re.search(r"(import|from) rclpy", f.read_text())
     }

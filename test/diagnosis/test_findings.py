@@ -17,7 +17,7 @@ from support.their_driving import Recorded
 from tmpi_control.bags.evidence import read_evidence
 from tmpi_control.diagnosis.diagnosis import diagnose
 from tmpi_control.diagnosis.figures import figures_of
-from tmpi_control.diagnosis.findings import findings_of
+from tmpi_control.diagnosis.findings.ranking import findings_of
 
 NOISY = {"sim_position_noise": 0.002, "sim_yaw_noise": 0.005}
 STRAIGHT = with_curvatures(np.zeros(500)) + np.array([0, 0.03])

@@ -128,9 +128,9 @@ def test_a_rounded_echo_is_ours_but_another_command_is_not():
     car = Guarded()
     car.guard.echo_of = lambda command: Command(*np.float32(command).tolist())
     car.guard.saw_on_command_topic(0, car.guard.echo_of(car.passes(LEFT)))
-    assert not car.guard.hindrance(0)
+    assert not car.guard.stop_reason(0)
     car.guard.saw_on_command_topic(0, RIGHT)
-    assert "another node" in car.guard.hindrance(0)
+    assert "another node" in car.guard.stop_reason(0)
 
 
 def test_only_a_car_tells_the_guard_of_its_steering():

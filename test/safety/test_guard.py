@@ -77,7 +77,7 @@ def test_zeros_go_on_while_the_link_is_down_and_cease_once_they_must_have_arrive
         guard.request(tenths / 10, GO)
         sent.append(guard.output(tenths / 10))
     assert (sent[0], sent[-1]) == (STOP, None)
-    assert "for too long there was no odometry" in guard.hindrance(62)
+    assert "for too long there was no odometry" in guard.stop_reason(62)
 
 
 def test_it_brakes_even_after_being_suspended_for_long():

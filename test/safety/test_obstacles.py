@@ -109,7 +109,7 @@ def test_it_does_not_go_where_no_laser_looks():
 def test_a_scan_without_a_valid_range_is_no_clear_way(ranges):
     robot = Watched().sees(CLEAR).sees(ranges)
     assert robot.passes(AHEAD) == STOP
-    assert "valid range" in robot.guard.hindrance(0)
+    assert "valid range" in robot.guard.stop_reason(0)
     assert robot.sees(CLEAR).passes(AHEAD) == AHEAD
 
 
@@ -146,7 +146,7 @@ def test_a_second_laser_neither_erases_an_obstacle_nor_hides_a_death(origins):
             robot.sees(post(0, 0.3) if k < 10 else CLEAR, origin=origins(k)[0])
         passed = robot.sees(CLEAR, origin=origins(k)[1]).passes(AHEAD)
         assert passed == (STOP if k < 10 or k > 30 else AHEAD) or k in (29, 30)
-    assert "no laser scan" in robot.guard.hindrance(robot.now)
+    assert "no laser scan" in robot.guard.stop_reason(robot.now)
 
 
 def test_publishers_that_cannot_be_told_apart_are_not_trusted():

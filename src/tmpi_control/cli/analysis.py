@@ -11,7 +11,8 @@ import click
 
 from tmpi_control.cli.options import SettingsCommand, given, json_option, show
 from tmpi_control.settings import ALGORITHMS, SETTINGS, resolve, settings_of
-from tmpi_control.settings.resolve import check_task, parse_values
+from tmpi_control.settings.resolve import check_task
+from tmpi_control.settings.values import parse_values
 
 _NOT_PHYSICS = ("real_time_factor", "publish_clock", "sim_x", "sim_y")
 _ROBOT = [s for s in settings_of("learn") if s.group == "Simulator" and s.name not in _NOT_PHYSICS]

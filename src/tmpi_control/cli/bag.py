@@ -3,75 +3,31 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from importlib import import_module
-from math import isfinite
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
 import click
 
+from tmpi_control.cli.bag_input import (
+    FILE,
+    bag_options,
+    line_option,
+    path_option,
+    read_aside,
+    reference_of,
+)
 from tmpi_control.cli.options import (
-    Function,
     SettingsCommand,
     given,
-    json_option,
     path_columns_option,
     show,
 )
-from tmpi_control.errors import InputError, needs_extra
 from tmpi_control.settings import SETTINGS, read_given, resolve
 
 _RECORDING = "recording:read_recording"
-_FILE = click.Path(path_type=Path)
 _PLANNED_FOR = [
     SETTINGS[name] for name in ("config", "vehicle", "speed", "max_turn_rate", "correction_time")
 ]
-
-
-def _bag_options(function: Function) -> Function:
-    options = [
-        click.option(
-            "--odom-topic", default="", help="Topic of the poses. [default: the likeliest]"
-        ),
-        click.option(
-            "--cmd-topic", default="", help="Topic of the commands. [default: the likeliest]"
-        ),
-        click.option(
-            "--out", default="", help="Folder to create. [default: a new one under runs/]"
-        ),
-        json_option,
-    ]
-    for option in reversed(options):
-        function = option(function)
-    return function
-
-
-_line_option = click.option(
-    "--line", nargs=3, type=float, metavar="X Y HEADING", help="Reference line, in m and rad."
-)
-_path_option = click.option("--path", type=_FILE, help="Reference path: a CSV file of x and y.")
-
-
-def _read(reader: str, user: str, bag: Path, **topics: str) -> Any:
-    """Call a reader in another process, while this one loads the module that will use it."""
-    from concurrent.futures import ProcessPoolExecutor
-
-    with needs_extra("bags"):
-        read = resolve_name(f"tmpi_control.bags.{reader}")
-    with ProcessPoolExecutor(max_workers=1) as pool:
-        content = pool.submit(read, bag, **topics)
-        import_module(f"tmpi_control.{user}")
-        return content.result()
-
-
-def _reference(line: tuple[float, float, float] | None, path: Path | None, columns: str) -> Any:
-    from tmpi_control.geometry import Line
-    from tmpi_control.paths.files import read_path
-
-    if line and (path or not isfinite(sum(line))):
-        raise InputError("give --line as three finite numbers, or --path, but not both")
-    return Line(*line) if line else read_path(path, columns=columns) if path else None
 
 
 @click.group()
@@ -80,9 +36,9 @@ def bag() -> None:
 
 
 @bag.command()
-@click.argument("bag", type=_FILE)
-@_line_option
-@_path_option
+@click.argument("bag", type=FILE)
+@line_option
+@path_option
 @path_columns_option
 @click.option("--plan-topic", default="", help="Topic of the plan. [default: the likeliest]")
 @click.option(
@@ -90,7 +46,7 @@ def bag() -> None:
     type=click.Choice(SETTINGS["vehicle"].choices),
     help="[default: a car if its commands are Ackermann's]",
 )
-@_bag_options
+@bag_options
 def analyze(
     bag: Path,
     line: Any,
@@ -105,13 +61,13 @@ def analyze(
 
     With --json, the report is made only if --out is given.
     """
-    reference, reports = _reference(line, path, path_columns), bool(out or not as_json)
+    reference, reports = reference_of(line, path, path_columns), bool(out or not as_json)
     user = "report.diagnosis" if reports else "diagnosis.figures"
-    evidence = _read("evidence:read_evidence", user, bag, **topics)
+    evidence = read_aside("evidence:read_evidence", user, bag, **topics)
     from tmpi_control.diagnosis.describe import describe_config, describe_facts, describe_findings
     from tmpi_control.diagnosis.diagnosis import diagnose
     from tmpi_control.diagnosis.figures import figures_of
-    from tmpi_control.diagnosis.findings import findings_of
+    from tmpi_control.diagnosis.findings.ranking import findings_of
 
     diagnosis = diagnose(evidence, reference, vehicle)
     findings = findings_of(diagnosis)
@@ -128,15 +84,15 @@ def analyze(
 
 
 @bag.command(cls=SettingsCommand, settings=_PLANNED_FOR, job="robot")
-@click.argument("bags", metavar="BAG...", nargs=-1, required=True, type=_FILE)
-@_bag_options
+@click.argument("bags", metavar="BAG...", nargs=-1, required=True, type=FILE)
+@bag_options
 def learn(
     bags: tuple[Path, ...], odom_topic: str, cmd_topic: str, out: str, as_json: bool, **options: Any
 ) -> None:
     """Make a policy from recorded driving, with no robot."""
     settings = resolve("robot", **given(options), algorithm="tmpi_pooled")
     recordings = [
-        _read(_RECORDING, "bags.learn", path, odom_topic=odom_topic, cmd_topic=cmd_topic)
+        read_aside(_RECORDING, "bags.learn", path, odom_topic=odom_topic, cmd_topic=cmd_topic)
         for path in bags
     ]
     from tmpi_control.analysis.figures import describe_response, fit_figures
@@ -175,12 +131,12 @@ def learn(
 
 
 @bag.command()
-@click.argument("bag", type=_FILE)
-@click.option("--policy", required=True, type=_FILE, help="Policy file or run folder.")
-@_line_option
-@_path_option
+@click.argument("bag", type=FILE)
+@click.option("--policy", required=True, type=FILE, help="Policy file or run folder.")
+@line_option
+@path_option
 @path_columns_option
-@_bag_options
+@bag_options
 def replay(
     bag: Path,
     policy: Path,
@@ -200,8 +156,8 @@ def replay(
     """
     from tmpi_control.runs.policy_file import load_policy
 
-    loaded, reference = load_policy(policy), _reference(line, path, path_columns)
-    recording = _read(
+    loaded, reference = load_policy(policy), reference_of(line, path, path_columns)
+    recording = read_aside(
         _RECORDING, "report.replay" if out or not as_json else "bags.replay", bag, **topics
     )
     from tmpi_control.bags.replay import COLUMNS, Replay

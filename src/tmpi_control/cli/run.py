@@ -13,7 +13,7 @@ from tmpi_control.cli.options import SettingsCommand, given, json_option, show
 from tmpi_control.errors import InputError
 from tmpi_control.launching.ros_arguments import FLAG, RosArguments, split_off
 from tmpi_control.settings import Job, settings_of
-from tmpi_control.settings.resolve import looks_like_setting
+from tmpi_control.settings.values import looks_like_setting
 from tmpi_control.signals import EndRequest
 
 

@@ -11,20 +11,17 @@ from tmpi_control.errors import RunError
 from tmpi_control.geometry import STOP, Command, Pose, distance_between
 from tmpi_control.safety.arena import Arena
 from tmpi_control.safety.blindness import Blindness
-from tmpi_control.safety.obedience import DOES_NOT_TURN, Obedience
 from tmpi_control.safety.odometry import Odometry, Reading
+from tmpi_control.safety.refusals import Refusal, Refusals
 from tmpi_control.safety.sign_of_life import SignOfLife
-from tmpi_control.safety.spot_turns import MAY_BE_A_CAR, SpotTurns
 from tmpi_control.settings import Settings
 from tmpi_control.vehicle.drives import SentCommand
 
 THREAD_SWITCH_S = 0.0002
 """How long a thread that learns may keep the interpreter from a step."""
-_MOST_REFUSALS = 5
 _STANDING_S = 0.25
 _AFTER_A_SIGN = 0.4
 _STUCK = "the robot does not move, or its odometry is frozen"
-_FORGIVEN_AFTER_S = 10.0
 
 
 class Loop(Protocol):
@@ -60,16 +57,11 @@ class Driver:
         self._arena, self._on_stuck = arena, on_stuck
         self._sign_of_life: SignOfLife | None = None
         self._odometry = Odometry(settings)
-        self._is_car = settings.vehicle == "car"
-        self._obedience = Obedience(settings.max_delay, is_car=self._is_car)
-        self._spot_turns = SpotTurns(settings.max_delay, settings.max_turn_rate)
-        self._has_moved = False
+        self._refusals = Refusals(settings)
         self._blindness = Blindness(settings.max_delay)
         self._command = STOP
-        self._held = False
-        self._has_driven = False
-        self.time = self._last_step = self._rest_until = self._last_refusal = -inf
-        self._refusals = 0
+        self._held = self._has_driven = self._has_moved = False
+        self.time = self._last_step = self._rest_until = -inf
         self.is_idle = False
         """While there is nothing to do, others may move the robot and its odometry."""
         self.share_passed = 1.0
@@ -102,7 +94,12 @@ class Driver:
         if reading.fault and self._has_driven and not self.is_idle:
             self._recover(reading)
         has_moved = self._watch(pose)
-        self._watch_spot_turns(pose, has_moved)
+        self._has_moved |= has_moved and self._has_driven
+        refusal = self._refusals.of_a_spot_turn(
+            self.time, pose, self._command, self._odometry.noise
+        )
+        if refusal and self._has_moved and self._arena:  # A car could not be brought back.
+            self._refused(refusal)
         if self.is_idle:
             self._stand_by(has_moved)
         elif self._held:
@@ -124,18 +121,9 @@ class Driver:
             self.try_again("")
         return blindness.seen_at != before
 
-    def _watch_spot_turns(self, pose: Pose, has_moved: bool) -> None:
-        """In an arena a car must be stopped at once, as it could not be brought back."""
-        self._has_moved |= has_moved and self._has_driven
-        fails = self._spot_turns.fails(self.time, pose, self._command, self._odometry.noise)
-        if fails and self._has_moved and self._arena:
-            reason = f"the robot drives, but does not turn on the spot; {MAY_BE_A_CAR}"
-            self._break_off(reason)
-            self._stop_until_started(reason)
-
     def _stand_by(self, has_moved: bool) -> None:
         self.try_again("")
-        self._obedience.forget()
+        self._refusals.forget_motion()
         self.trouble = ""
         if has_moved:
             self._rest_until = max(self._rest_until, self.time + _STANDING_S)
@@ -146,7 +134,7 @@ class Driver:
         sign = self._sign_of_life or SignOfLife(settings.max_delay, settings.max_turn_rate)
         # A robot whose turns have shown, but still not its driving, has lost its position.
         is_hopeless = sign.is_hopeless or self._blindness.forgiven > 0 or not self._on_stuck
-        is_hopeless |= self._is_car  # It has no way to give a sign.
+        is_hopeless |= settings.vehicle == "car"  # It has no way to give a sign.
         if self._on_stuck and (is_hopeless or sign.ends_the_goal):
             self._on_stuck()
         self._sign_of_life = None if is_hopeless else sign
@@ -174,13 +162,11 @@ class Driver:
         if self._arena:
             self._arena.noise = noise.position
         if self.share_passed < 1:
-            self._obedience.forget()
+            self._refusals.forget_motion()
         if self._sign_of_life:
             self._ask_for_a_sign(self._sign_of_life.command(time))
-        elif refusal := self._obedience.check(time, pose, self._loop.commands, noise):
-            may_be_a_car = refusal == DOES_NOT_TURN and not self._spot_turns.has_turned
-            hint = f" Or, {MAY_BE_A_CAR}" * may_be_a_car
-            self._refused(f"{refusal}: is it stuck, switched off, or overridden?{hint}")
+        elif refusal := self._refusals.of_a_step(time, pose, self._loop.commands, noise):
+            self._refused(refusal)
         else:
             self._command = self._loop.step(time, pose)
 
@@ -191,13 +177,10 @@ class Driver:
         else:
             self._stuck()
 
-    def _refused(self, reason: str) -> None:
-        recent = self.time - self._last_refusal < _FORGIVEN_AFTER_S
-        self._refusals, self._last_refusal = self._refusals * recent + 1, self.time
-        self._break_off(reason)
-        if self._refusals >= _MOST_REFUSALS:
-            self._refusals = 0
-            self._stop_until_started(reason)
+    def _refused(self, refusal: Refusal) -> None:
+        self._break_off(refusal.reason)
+        if refusal.is_final:
+            self._stop_until_started(refusal.reason)
 
     def _recover(self, reading: Reading) -> None:
         self._break_off(reading.fault)
@@ -225,7 +208,7 @@ class Driver:
 
     def _break_off(self, reason: str) -> None:
         self._loop.interrupt(reason)
-        self._obedience.forget()
+        self._refusals.forget_motion()
         if self._command != STOP:
             self._loop.commands.append((self.time + 1e-6, *STOP))
         self._command, self.trouble = STOP, reason

@@ -8,8 +8,8 @@ from tmpi_control.analysis.progress import ProgressLines, say
 from tmpi_control.launching.plan import RunPlan
 from tmpi_control.learning.loop import EpisodeResult, LearningLoop
 from tmpi_control.report.closing import close_run
+from tmpi_control.runs.checkpoints import Checkpoints
 from tmpi_control.runs.episodes_csv import EpisodesCsv
-from tmpi_control.runs.keeper import Keeper
 from tmpi_control.runs.prepare import start_learner
 from tmpi_control.runs.records import EpisodeRecord
 from tmpi_control.signals import EndRequest
@@ -37,11 +37,11 @@ def learn_in_process(plan: RunPlan, end_requested: EndRequest) -> None:
             lines.add(csv.add(records))
 
         def on_episode(result: EpisodeResult) -> None:
-            keeper.on_episode(result)
+            checkpoints.on_episode(result)
             loop.done |= bool(end_requested)
 
-        keeper = Keeper(folder, learner, progress, announce)
+        checkpoints = Checkpoints(folder, learner, progress, announce)
         loop = LearningLoop(learner, on_episode, progress=progress)
         drive(loop, robot)
-        keeper.save()
+        checkpoints.save()
     close_run(folder)

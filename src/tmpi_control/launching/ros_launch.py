@@ -13,6 +13,7 @@ from launch import LaunchContext, LaunchDescription
 from launch.actions import (
     DeclareLaunchArgument,
     EmitEvent,
+    IncludeLaunchDescription,
     LogInfo,
     OpaqueFunction,
     RegisterEventHandler,
@@ -46,8 +47,16 @@ def describe(job: Job) -> LaunchDescription:
     return LaunchDescription([*arguments, OpaqueFunction(function=partial(_start, job))])
 
 
-def _is_launched_directly(job: Job) -> bool:
-    return any(argument.endswith(f"{job}.launch.py") for argument in sys.argv)
+def _is_launched_directly(context: LaunchContext) -> bool:
+    """Tell whether ros2 launch was given our file, and not one that includes it."""
+    here = context.get_locals_as_dict()
+    top = getattr(here.get("event"), "launch_description", None)
+    return any(
+        isinstance(entity, IncludeLaunchDescription)
+        and os.path.abspath(entity.launch_description_source.location)
+        == here.get("current_launch_file_path")
+        for entity in (top.entities if top else ())
+    )
 
 
 def _given(job: Job, context: LaunchContext) -> dict[str, str]:
@@ -55,7 +64,7 @@ def _given(job: Job, context: LaunchContext) -> dict[str, str]:
     # When another launch file includes ours, unknown arguments are its own and no misspelling.
     typed = (
         [argument.partition(":=")[0] for argument in context.argv]
-        if _is_launched_directly(job)
+        if _is_launched_directly(context)
         else []
     )
     names = [name for name in (*SETTINGS, *typed) if not name.startswith("launch-prefix")]
@@ -76,7 +85,7 @@ def _start(job: Job, context: LaunchContext) -> list[Any]:
     try:
         plan = RunPlan.make(job, _given(job, context), pushed)
     except InputError as error:
-        if not _is_launched_directly(job):
+        if not _is_launched_directly(context):
             raise
         # Nothing has started yet. launch would turn any exception into status 1, or a traceback.
         print(f"error: {error}", file=sys.stderr, flush=True)

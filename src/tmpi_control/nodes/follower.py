@@ -1,4 +1,4 @@
-"""The follower node: drives the goals that come to its desk, and learns on the way."""
+"""The follower node: drives goal after goal, and learns on the way."""
 
 from __future__ import annotations
 
@@ -13,15 +13,14 @@ from tmpi_control.control.outcome import Outcome, TrackingSample
 from tmpi_control.control.steering import steering_for
 from tmpi_control.errors import RunError
 from tmpi_control.learning.planned_policy import PlannedPolicy
-from tmpi_control.nodes.base import steady_now
-from tmpi_control.nodes.follow_path import Code, FollowPath
-from tmpi_control.nodes.goal_desk import GoalDesk
-from tmpi_control.nodes.guarded import GuardedController
-from tmpi_control.nodes.improving import Improving
-from tmpi_control.nodes.nav2_limits import Nav2Limits
+from tmpi_control.nodes.bases.node import steady_now
+from tmpi_control.nodes.bases.robot_controller import RobotControllerNode
+from tmpi_control.nodes.parts.follow_path import Code, FollowPath
+from tmpi_control.nodes.parts.goal_handler import GoalHandler
+from tmpi_control.nodes.parts.nav2_limits import Nav2Limits
+from tmpi_control.nodes.parts.online_learning import OnlineLearning
 from tmpi_control.paths.route import Route
 from tmpi_control.runs.tracking_log import TrackingLog
-from tmpi_control.safety.guard import NOT_STARTED
 from tmpi_control.safety.needs import Needs
 from tmpi_control.settings import Job
 
@@ -29,7 +28,7 @@ _PATIENCE_S, _ANSWERING_S = 2.0, 0.2
 _HELD_BACK, _HELD_STILL = 0.9, 0.05
 
 
-class FollowerNode(GuardedController):
+class FollowerNode(RobotControllerNode):
     """Follows the latest path, and publishes and logs the error."""
 
     adjustable = ("speed",)
@@ -37,19 +36,19 @@ class FollowerNode(GuardedController):
     def __init__(self, name: str, job: Job) -> None:
         super().__init__(name, job)
         self._log = TrackingLog(self.folder)
-        self._improving = Improving(self, self._log)
+        self._online_learning = OnlineLearning(self, self._log)
         self._follower = Follower(
             self.settings,
-            *steering_for(self.settings, self._improving.policy),
+            *steering_for(self.settings, self._online_learning.policy),
             self._on_step,
-            lambda drive: self._improving.learn(drive, self._follower),
+            lambda drive: self._online_learning.learn(drive, self._follower),
         )
         self._errors = self.create_publisher(Float64, "cross_track_error", 10)
         self._sample: TrackingSample | None = None
         self._laps_done, self._answered_at = 0, 0.0
         self._limits = Nav2Limits(self)
         self.drive(self._follower, on_stuck=lambda: self._follower.give_up(Outcome.NO_PROGRESS))
-        self._desk = GoalDesk(self, self._follower, self._follow)
+        self._goals = GoalHandler(self, self._follower, self._follow)
         if not (FollowPath or self.settings.path):
             self.get_logger().info("nav2_msgs is not installed, so there is no follow_path action")
 
@@ -69,7 +68,7 @@ class FollowerNode(GuardedController):
                 speed = self.needs.speed
         model = follower.estimate.model
         needs = Needs(speed, model.time_to_obey(speed), self.driver.is_idle)
-        if isinstance(self._improving.policy, PlannedPolicy):
+        if isinstance(self._online_learning.policy, PlannedPolicy):
             needs = needs.with_steering_of(model)
         if needs != self.needs:
             self.tell_guard(needs)
@@ -86,7 +85,7 @@ class FollowerNode(GuardedController):
     def before_step(self, odometry: Odometry) -> None:
         """Place the path, and take in what holds the robot back."""
         follower = self._follower
-        self._desk.on_odometry(odometry)
+        self._goals.on_odometry(odometry)
         self._share_needs()
         limit = self._limits.speed(follower.speed)
         follower.advised_speed = min(self.guard.state.advised_speed, limit)
@@ -95,14 +94,14 @@ class FollowerNode(GuardedController):
         if share < _HELD_BACK:
             follower.was_overridden()
 
-    def own_hindrance(self) -> str:
+    def own_stop_reason(self) -> str:
         """Stand while the path cannot be placed."""
-        return self._desk.frame_problem
+        return self._goals.frame_problem
 
     def _follow(self, route: Route | None) -> None:
         lesson = None
-        if route and not self._desk.is_for_action:
-            lesson = self._improving.lesson_for(route, self._follower.speed)
+        if route and not self._goals.is_for_action:
+            lesson = self._online_learning.lesson_for(route, self._follower.speed)
         self._follower.follow(route, lesson)
         if route and self._follower.goal and self._follower.goal.route is not route:
             return  # The route under way serves as well.
@@ -121,23 +120,22 @@ class FollowerNode(GuardedController):
         if laps_done > self._laps_done and goal.route.laps > 1:
             self.defer(lambda: self._log.add_lap(sample.time))
         if goal.lesson and (result or laps_done > self._laps_done):
-            self.defer(self._improving.save)
+            self.defer(self._online_learning.save)
         self._laps_done = laps_done
         if result:
             self._share_needs()
-            self._desk.settle_action(None)
+            self._goals.settle_action(None)
 
     def _obstruction(self) -> tuple[Code, str, float] | None:
         """Return what stands in the way of a goal of Nav2's, and for how long it may."""
         state = self.guard.state
-        if state.hindrance.startswith("stopped"):
-            return Code.CONTROLLER_TIMED_OUT, state.hindrance, 0.0
-        if state.hindrance.startswith(NOT_STARTED):
-            return Code.CONTROLLER_TIMED_OUT, state.hindrance, self.settings.restart_timeout
-        if self._desk.frame_problem:
-            return Code.TF_ERROR, self._desk.frame_problem, _PATIENCE_S
-        if state.hindrance:
-            return Code.PATIENCE_EXCEEDED, state.hindrance, _PATIENCE_S
+        if state.awaits_start:
+            patience = 0.0 if state.was_stopped else self.settings.restart_timeout
+            return Code.CONTROLLER_TIMED_OUT, state.stop_reason, patience
+        if self._goals.frame_problem:
+            return Code.TF_ERROR, self._goals.frame_problem, _PATIENCE_S
+        if state.stop_reason:
+            return Code.PATIENCE_EXCEEDED, state.stop_reason, _PATIENCE_S
         if state.obstacle or self.driver.share_passed < _HELD_STILL:
             return (
                 Code.NO_VALID_CONTROL,
@@ -146,45 +144,47 @@ class FollowerNode(GuardedController):
             )
         return None
 
-    def report(self, hindrance: str) -> None:
+    def report(self, stop_reason: str) -> None:
         """Report why the robot stands, and end with the path unless told to keep running."""
-        desk, goal, result = self._desk, self._follower.goal, self._follower.result
-        desk.paths.match()
+        goals, goal, result = self._goals, self._follower.goal, self._follower.result
+        goals.paths.match()
         self._limits.survey()
-        desk.settle_action(self._obstruction())
+        goals.settle_action(self._obstruction())
         self._send_feedback()
-        ends = not (self.settings.keep_running or desk.is_for_action or desk.has_work)
+        ends = not (self.settings.keep_running or goals.is_for_action or goals.has_work)
         failure = str(result) if result and result.outcome is not Outcome.ARRIVED else ""
         if failure and ends:
             raise RunError(failure)
-        activity, missing = "at the end of the path", f"no path on {desk.topic}"
+        activity, missing = "at the end of the path", f"no path on {goals.topic}"
         if goal and not result:
             lap = f"lap {goal.laps_done + 1} of {goal.route.laps}, " * (goal.route.laps > 1)
             activity = f"following, {lap}{ceil(max(goal.remaining, 0.01))} m to go"
-            hindrance = hindrance or self.guard.state.obstacle
-        self.status.report(activity, desk.refusal or hindrance or failure or missing * (not goal))
+            stop_reason = stop_reason or self.guard.state.obstacle
+        self.status.report(
+            activity, goals.refusal or stop_reason or failure or missing * (not goal)
+        )
         self.finished = ends and result is not None
 
     def _send_feedback(self) -> None:
-        if (goal := self._follower.goal) and self._desk.action.is_active:
+        if (goal := self._follower.goal) and self._goals.action.is_active:
             given = goal.route.given
             reached = np.searchsorted(
                 given.along, given.length * goal.along / max(goal.route.length, 1e-9)
             )
             index = min(int(reached), len(given.points) - 1)
-            self._desk.action.tick(self._sample, self._follower.placement.pose, given.frame, index)
+            self._goals.action.tick(self._sample, self._follower.placement.pose, given.frame, index)
         else:
-            self._desk.action.tick(None, self._follower.placement.pose, "", 0)
+            self._goals.action.tick(None, self._follower.placement.pose, "", 0)
 
     def must_linger(self) -> bool:
         """Tell a client of the action that its goal is over."""
-        if self._desk.action.is_active:
+        if self._goals.action.is_active:
             self._follow(None)
-            self._desk.action.end(Code.CONTROLLER_TIMED_OUT, "the follower was ended")
+            self._goals.action.end(Code.CONTROLLER_TIMED_OUT, "the follower was ended")
             self._answered_at = steady_now() + _ANSWERING_S
         return steady_now() < self._answered_at
 
     def close(self) -> None:
         """Stop the robot, and keep what was learned of the route."""
-        self.defer(self._improving.save)
+        self.defer(self._online_learning.save)
         super().close()

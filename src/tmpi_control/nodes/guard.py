@@ -15,9 +15,9 @@ from std_msgs.msg import String
 
 from tmpi_control.launching.environment import HAS_KEYS, START_KEY
 from tmpi_control.nodes import messages
-from tmpi_control.nodes.base import EVERY_RECENT, LATCHED, LATEST, TmpiNode, steady_now
-from tmpi_control.nodes.robot_link import RobotClock, RobotLink
-from tmpi_control.nodes.scans import ScanListener
+from tmpi_control.nodes.bases.node import EVERY_RECENT, LATCHED, LATEST, TmpiNode, steady_now
+from tmpi_control.nodes.parts.command_publisher import CommandPublisher, RobotClock
+from tmpi_control.nodes.parts.scan_listener import ScanListener
 from tmpi_control.safety.guard import Guard, GuardState
 from tmpi_control.safety.needs import Needs
 from tmpi_control.settings import Job
@@ -32,8 +32,11 @@ class GuardNode(TmpiNode):
     def __init__(self, name: str, job: Job) -> None:
         super().__init__(name, job)
         odom_topic = self.robot_topic(self.settings.odom_topic)
-        self._link = RobotLink(self, self._watch_for_others)
-        named = {"odom_topic": self.resolve_topic_name(odom_topic), "cmd_topic": self._link.name}
+        self._commands = CommandPublisher(self, self._watch_for_others)
+        named = {
+            "odom_topic": self.resolve_topic_name(odom_topic),
+            "cmd_topic": self._commands.name,
+        }
         self._guard = Guard(replace(self.settings, **named), may_slow=job == "follow")
         self._guard.needs = Needs(
             self.settings.speed, is_idle=job == "follow" and not self.settings.path
@@ -54,7 +57,7 @@ class GuardNode(TmpiNode):
         self._survey()
 
     def _survey(self) -> None:
-        self._guard.link_problem = self._link.connect()
+        self._guard.link_problem = self._commands.connect()
         self._scans.survey()
 
     def _watch_for_others(self, command_type: type) -> None:
@@ -64,14 +67,14 @@ class GuardNode(TmpiNode):
         self._guard.echo_of = lambda command: messages.message_to_command(
             messages.command_to_message(command, command_type)
         )
-        self.create_subscription(command_type, self._link.topic, on_command, EVERY_RECENT)
+        self.create_subscription(command_type, self._commands.topic, on_command, EVERY_RECENT)
 
     def _on_odometry(self, message: Odometry) -> None:
         stamp = messages.stamp_to_ns(message.header.stamp)
         is_new = stamp != self._last_stamp or not stamp
         if is_new and isfinite(sum(pose := messages.odometry_to_pose(message))):
             self._last_stamp, self._scans.base_frame = stamp, message.child_frame_id
-            self._link.set_clock(RobotClock(stamp, message.child_frame_id))
+            self._commands.set_clock(RobotClock(stamp, message.child_frame_id))
             self._guard.saw_odometry(steady_now(), pose)
 
     def _on_request(self, message: Twist) -> None:
@@ -90,8 +93,8 @@ class GuardNode(TmpiNode):
 
     def _start(self) -> str:
         self._guard.start(steady_now())
-        hindrance = self._guard.hindrance(steady_now())
-        return f"started, but waiting: {hindrance}" if hindrance else "started"
+        stop_reason = self._guard.stop_reason(steady_now())
+        return f"started, but waiting: {stop_reason}" if stop_reason else "started"
 
     def _stop(self) -> str:
         self._guard.stop("by the user")
@@ -103,12 +106,12 @@ class GuardNode(TmpiNode):
             # Whoever must stand in for us has to know before the robot moves.
             if self._guard.is_driving and not self._state.is_driving:
                 self._tell()
-            self._link.send(command)
+            self._commands.send(command)
 
     def _tell(self) -> None:
         self._state = self._guard.state(steady_now())
         self._guard.has_slowed = False
-        self._state_out.publish(messages.pack(self._state, self._link.clock))
+        self._state_out.publish(messages.pack(self._state, self._commands.clock))
 
     def _read_keys(self) -> None:
         if self._has_keys and select.select([sys.stdin], [], [], 0)[0]:
@@ -122,7 +125,7 @@ class GuardNode(TmpiNode):
     def tick(self) -> None:
         """Brake if anything is wrong, and tell the controller how things stand."""
         self._read_keys()
-        if self._guard.hindrance(steady_now()):
+        if self._guard.stop_reason(steady_now()):
             self._send()
         self._ticks += 1
         is_due = self._ticks % _TICKS_PER_HEARTBEAT == 0
@@ -134,7 +137,7 @@ class GuardNode(TmpiNode):
     def close(self) -> None:
         """Leave the robot standing."""
         if self._guard.is_driving:
-            self._link.stop_for_good()
+            self._commands.stop_for_good()
         self._guard.stop("the run has ended")
         self._guard.is_driving = False
         self._tell()

@@ -24,14 +24,14 @@ _NODES = {
     ("simulator", "learn"): "simulator:LockstepSimulator",
     ("simulator", "robot"): "simulator:FreeSimulator",
     ("simulator", "follow"): "simulator:FreeSimulator",
-    ("learner", "learn"): "learner:SimulationLearner",
-    ("learner", "robot"): "robot_learner:RobotLearner",
+    ("learner", "learn"): "simulation_learner:SimulationLearnerNode",
+    ("learner", "robot"): "robot_learner:RobotLearnerNode",
     ("follower", "follow"): "follower:FollowerNode",
     ("guard", "robot"): "guard:GuardNode",
     ("guard", "follow"): "guard:GuardNode",
-    **{("brake", job): "brake:Brake" for job in ("robot", "follow")},
-    **{("metrics", job): "metrics:Metrics" for job in ("learn", "robot", "follow")},
-    **{("recorder", job): "recorder:Recorder" for job in ("learn", "robot", "follow")},
+    **{("brake", job): "brake:BrakeNode" for job in ("robot", "follow")},
+    **{("metrics", job): "metrics:MetricsNode" for job in ("learn", "robot", "follow")},
+    **{("recorder", job): "recorder:RecorderNode" for job in ("learn", "robot", "follow")},
 }
 _LONGEST_LINGER_S = 4.0
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from diagnostic_msgs.msg import DiagnosticStatus
 
 from tmpi_control.analysis.progress import ProgressLines
-from tmpi_control.nodes.base import EVERY_EPISODE
-from tmpi_control.nodes.guard_watch import GuardWatch
+from tmpi_control.nodes.bases.node import EVERY_EPISODE
+from tmpi_control.nodes.bases.observer import ObserverNode
 from tmpi_control.nodes.messages import status_to_record
-from tmpi_control.nodes.witness import Witness
+from tmpi_control.nodes.parts.guard_watchdog import GuardWatchdog
 from tmpi_control.report.closing import close_run
 from tmpi_control.runs.episodes_csv import EpisodesCsv
 from tmpi_control.settings import Job
@@ -17,7 +17,7 @@ _GUARD_SILENT_S = 0.7
 """Longer than the controller waits, for which the guard has an ear."""
 
 
-class Metrics(Witness):
+class MetricsNode(ObserverNode):
     """Logs each announced episode, and takes any that it missed from the learner's journal."""
 
     def __init__(self, name: str, job: Job) -> None:
@@ -25,7 +25,7 @@ class Metrics(Witness):
         self._csv = None if job == "follow" else EpisodesCsv(self.folder)
         self._progress = ProgressLines(self.settings.episodes)
         self.create_subscription(DiagnosticStatus, "episodes", self._on_episode, EVERY_EPISODE)
-        self._guard = None if job == "learn" else GuardWatch(self, _GUARD_SILENT_S)
+        self._guard = None if job == "learn" else GuardWatchdog(self, _GUARD_SILENT_S)
 
     def tick(self) -> None:
         """Stop the robot if the guard and the controller both fail to."""

@@ -12,18 +12,18 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from std_msgs.msg import Float64
 
 from tmpi_control.bags.writer import BagWriter, Offer
-from tmpi_control.nodes.base import EVERY_EPISODE, LATCHED
-from tmpi_control.nodes.latched import MatchingSubscription
+from tmpi_control.nodes.bases.node import EVERY_EPISODE, LATCHED
+from tmpi_control.nodes.bases.observer import ObserverNode
 from tmpi_control.nodes.messages import COMMAND_TYPES, type_name
-from tmpi_control.nodes.transforms import TFMessage, transform_topics
-from tmpi_control.nodes.witness import Witness
+from tmpi_control.nodes.parts.matching_subscription import MatchingSubscription
+from tmpi_control.nodes.parts.transform_listener import TFMessage, transform_topics
 from tmpi_control.settings import Job
 
 _TYPES = {type_name(t): t for t in (Odometry, *COMMAND_TYPES.values(), Float64, TFMessage) if t}
 _QUEUE = 4000
 
 
-class Recorder(Witness):
+class RecorderNode(ObserverNode):
     """Subscribes to each topic once its type is known, without decoding anything."""
 
     tick_period = 0.1

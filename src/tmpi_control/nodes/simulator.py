@@ -11,7 +11,7 @@ from rosgraph_msgs.msg import Clock
 from tmpi_control.errors import InputError
 from tmpi_control.geometry import STOP, Command
 from tmpi_control.nodes import messages
-from tmpi_control.nodes.base import TmpiNode
+from tmpi_control.nodes.bases.node import TmpiNode
 from tmpi_control.settings import Job
 from tmpi_control.sim.robot import SimulatedRobot
 

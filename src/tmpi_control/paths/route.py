@@ -4,26 +4,21 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from cmath import phase
-from dataclasses import replace
 from math import ceil, dist, inf
 from typing import NamedTuple
 
 import numpy as np
 
-from tmpi_control.errors import InputError
-from tmpi_control.geometry import Floats, Pose, as_points, as_rows, wrap
+from tmpi_control.geometry import Floats, Pose, as_points, wrap
 from tmpi_control.paths.cleaning import cleaned
+from tmpi_control.paths.closing import closed
 from tmpi_control.paths.corners import CORNER_ARM, bends, sharpest
 from tmpi_control.paths.path import SAME_POINT, Path
-from tmpi_control.paths.speed_limits import lowest_of_groups
 
 BEHIND = 0.1
 """How far back along the path the robot is looked for."""
 OUTLINE_POINTS = 50
 _CORNER_ANGLE = 0.9
-_WIDEST_GAP = 0.3
-_SHORTEST_LOOP = 3 * _WIDEST_GAP
-_CLOSING_WAY = 2.0
 _DETOUR_PER_SKIP = 0.15
 """To rejoin, a metre less to skip or to repeat is worth this much further to the path."""
 _MOST_COMPARED = 20_000
@@ -178,28 +173,3 @@ class Route:
             is_pass, distances + _DETOUR_PER_SKIP * np.abs(along - former), np.inf
         ).argmin()
         return float(along[best]), float(distances[best])
-
-
-def closed(path: Path) -> Path:
-    """Return a path that nearly ends where it began as one that does, or raise InputError."""
-    first, gap = path.points[0], path.gap
-    if gap > _WIDEST_GAP or path.length < _SHORTEST_LOOP:
-        raise InputError(
-            f"'laps' needs a closed path, but this one is {path.length:.2f} m long, and ends "
-            f"{gap:.2f} m from its start"
-        )
-    along, distances = path.project(*first)
-    near_the_end = along > path.length - min(2 * _WIDEST_GAP, path.length / 3)
-    nearest = along[np.where(near_the_end, distances, np.inf).argmin()]
-    count = int(np.searchsorted(path.along, nearest - SAME_POINT))
-    before, end = as_points(path.at([nearest - BEHIND, nearest]))
-    direction = (end - before) / max(abs(end - before), SAME_POINT)
-    # The end is carried straight on to the start, and what is left sideways is spread out.
-    sideways = 1j * direction * ((complex(*first) - end) / direction).imag
-    way = min(_CLOSING_WAY, path.length / 2)
-    shares = np.clip(1 + (path.along[:count] - nearest) / way, 0, 1)
-    shifts = shares**2 * (3 - 2 * shares) * sideways
-    points = path.points[:count] + as_rows(shifts)
-    speeds = lowest_of_groups(path.speeds, np.arange(count + 1))
-    points = np.vstack([points, first])
-    return replace(path, points=points, backwards=path.backwards[:count], speeds=speeds)

@@ -44,10 +44,11 @@ class GrowingPolicy:
 
         self._stored, self._file = stored, folder.policy
         # A rehearsal's settings must not pass for the real robot's, nor the other way round.
-        self._job: Job = stored.job if stored.policy.settings.sim == settings.sim else "follow"
+        is_same_robot = stored.is_of(sim=settings.sim)
+        self._job: Job = stored.job if is_same_robot else "follow"
         learned_with = replace(stored.policy.settings, sim=settings.sim)
         self._learner = TmpiPooled(learned_with, while_following=True)
-        self.lessons = stored.lessons if stored.policy.settings.sim == settings.sim else []
+        self.lessons = stored.lessons if is_same_robot else []
         """What is known of routes."""
         stored.hand_to(self._learner)
         self.save()

@@ -12,10 +12,11 @@ from typing import Any
 import numpy as np
 
 from tmpi_control.errors import InputError
+from tmpi_control.paths.closing import closed
 from tmpi_control.paths.curves import first_too_tight, reversing_at_cusps
 from tmpi_control.paths.files import PathFile, read_path_file
 from tmpi_control.paths.path import Path
-from tmpi_control.paths.route import BEHIND, Route, closed
+from tmpi_control.paths.route import BEHIND, Route
 from tmpi_control.paths.summary import summary_of
 from tmpi_control.runs.files import replace_file
 from tmpi_control.runs.folder import RunFolder

@@ -24,7 +24,8 @@ from tmpi_control.paths.lesson import Lesson
 from tmpi_control.runs import format1
 from tmpi_control.runs.files import replace_file
 from tmpi_control.settings import SETTINGS, Job, Settings
-from tmpi_control.settings.resolve import check_task, parse_values
+from tmpi_control.settings.resolve import check_task
+from tmpi_control.settings.values import parse_values
 from tmpi_control.vehicle.estimate import Estimate
 
 POLICY_FILE = "policy.npz"
@@ -43,6 +44,10 @@ class StoredPolicy:
     progress: Progress
     knowledge: Arrays
     lessons: list[Lesson]
+
+    def is_of(self, *, sim: bool, job: Job | None = None) -> bool:
+        """Tell whether it was learned on the same side of simulation and reality, and in a job."""
+        return self.policy.settings.sim == sim and job in (None, self.job)
 
     def teach(self, learner: Learner) -> None:
         """Give a new learner this knowledge, if it was gained under settings that match."""

@@ -24,9 +24,7 @@ def prepare(job: Job, given: Mapping[str, object]) -> Settings:
     chosen, inherited = read_given(job, given), {}
     if start := chosen.get("resume") or chosen.get("policy"):
         stored = read_policy(start)
-        same_robot = stored.job == job and stored.policy.settings.sim == chosen.get(
-            "sim", job == "learn"
-        )
+        same_robot = stored.is_of(sim=chosen.get("sim", job == "learn"), job=job)
         if job != "follow":
             inherited = _inherited(
                 job, stored, everything=same_robot and bool(chosen.get("resume"))
@@ -83,4 +81,4 @@ def resumes_this_robot(settings: Settings) -> bool:
         return False
     stored = read_policy(settings.resume)
     is_fitted = isinstance(stored.policy, PlannedPolicy) and stored.policy.estimate.steps > 0
-    return is_fitted and stored.job == "robot" and stored.policy.settings.sim == settings.sim
+    return is_fitted and stored.is_of(sim=settings.sim, job="robot")

@@ -24,7 +24,7 @@ _ECHO_S = 1.0
 class GuardState(NamedTuple):
     """What the guard tells the other nodes."""
 
-    hindrance: str = ""
+    stop_reason: str = ""
     """Why the robot may not move at all."""
     obstacle: str = ""
     """Why it may not make the last move that was asked for."""
@@ -34,6 +34,9 @@ class GuardState(NamedTuple):
     """Whether a command was cut down since the last state."""
     is_driving: bool = False
     """Whether the robot may yet be acting on a command of ours."""
+    awaits_start: bool = False
+    was_stopped: bool = False
+    """Whether that is after a stop, and not for the first time."""
 
 
 class Guard:
@@ -108,14 +111,16 @@ class Guard:
     def state(self, now: float) -> GuardState:
         """Return how things stand."""
         return GuardState(
-            self.hindrance(now),
+            self.stop_reason(now),
             self._leeway.obstacle,
             self._leeway.advised_speed,
             self.has_slowed,
             self.is_driving,
+            bool(self._stopped),
+            self._stopped not in ("", NOT_STARTED),
         )
 
-    def hindrance(self, now: float) -> str:
+    def stop_reason(self, now: float) -> str:
         """Return why the robot may not move, or nothing."""
         outage = self._outage(now)
         if outage and now - self._well_at > self._settings.restart_timeout:
@@ -161,7 +166,7 @@ class Guard:
 
     def _decide(self, now: float) -> Command | None:
         is_parked = self._leaves_the_topic
-        if not (self.hindrance(now) or is_parked):
+        if not (self.stop_reason(now) or is_parked):
             self._braking_since, self._has_braked = None, False
             if self._leeway.obstacle or self._request == STOP:
                 return STOP

@@ -7,7 +7,6 @@ from math import inf
 from tmpi_control.geometry import Command, Pose, wrap
 from tmpi_control.vehicle.parts import Noise
 
-MAY_BE_A_CAR = "if it is a car, set vehicle:=car"
 _CLEAR_TURN_RATE = 0.8
 _SPARE_S = 0.45
 _LEAST_TURN = 0.05

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -10,19 +11,17 @@ import yaml
 
 from tmpi_control.errors import InputError
 from tmpi_control.settings.declaration import as_plain
-from tmpi_control.settings.resolve import parse_values
 from tmpi_control.settings.table import SETTINGS
+from tmpi_control.settings.values import parse_values
 from tmpi_control.textfile import read_text
 
 RUN_CONFIG_HEADER = "# Settings of a tmpi_control run: "
 _MOST_BYTES = 100_000
 
 
-def shipped_file(name: str) -> Path | None:
-    """Return a file of the package's config folder, in a checkout or wherever it is installed."""
-    folders = ("config", "share/tmpi_control/config")
-    places = (root / folder / name for root in Path(__file__).parents for folder in folders)
-    return next((place for place in places if place.with_name("paper.yaml").is_file()), None)
+def shipped_file(name: str) -> Path:
+    """Return a file of the package's config folder."""
+    return Path(str(files("tmpi_control") / "config" / name))
 
 
 def find_config(name: str) -> Path:

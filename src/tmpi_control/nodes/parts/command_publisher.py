@@ -11,7 +11,7 @@ from rclpy.duration import Duration
 
 from tmpi_control.geometry import STOP, Command
 from tmpi_control.nodes import messages
-from tmpi_control.nodes.base import TmpiNode, steady_now
+from tmpi_control.nodes.bases.node import TmpiNode, steady_now
 
 _OWN_NODES = ("guard", "recorder")
 _TOOLS = ("_ros2cli", "rosbag2_recorder", "rviz", "rqt", "foxglove", "plotjuggler")
@@ -28,7 +28,7 @@ class RobotClock(NamedTuple):
     frame: str = ""
 
 
-class RobotLink:
+class CommandPublisher:
     """The robot's command topic. It has no publisher until `connect` finds a listener."""
 
     def __init__(self, node: TmpiNode, on_connect: Callable[[type], object] | None = None) -> None:

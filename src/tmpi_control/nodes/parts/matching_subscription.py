@@ -8,7 +8,7 @@ from typing import Any
 
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
-from tmpi_control.nodes.base import TmpiNode
+from tmpi_control.nodes.bases.node import TmpiNode
 
 _USUAL = ReliabilityPolicy.RELIABLE, DurabilityPolicy.VOLATILE
 _DEPTH = 100

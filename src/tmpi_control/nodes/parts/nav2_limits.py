@@ -10,7 +10,7 @@ from typing import Any
 from tmpi_control.geometry import Command
 from tmpi_control.launching.environment import FINAL_COMMANDS
 from tmpi_control.nodes import messages
-from tmpi_control.nodes.base import LATEST, TmpiNode
+from tmpi_control.nodes.bases.node import LATEST, TmpiNode
 from tmpi_control.safety.obedience import passed_share
 from tmpi_control.vehicle.drives import SentCommand
 

@@ -14,8 +14,8 @@ from sensor_msgs.msg import LaserScan
 
 from tmpi_control.geometry import quaternion_of
 from tmpi_control.nodes import messages
-from tmpi_control.nodes.base import TmpiNode, steady_now
-from tmpi_control.nodes.transforms import TransformListener
+from tmpi_control.nodes.bases.node import TmpiNode, steady_now
+from tmpi_control.nodes.parts.transform_listener import TransformListener
 from tmpi_control.safety.guard import Guard
 from tmpi_control.safety.lasers import Origin
 from tmpi_control.safety.scan import Scan, view_of

@@ -8,19 +8,19 @@ from std_msgs.msg import String
 
 from tmpi_control.geometry import STOP
 from tmpi_control.nodes import messages
-from tmpi_control.nodes.base import LATCHED, TmpiNode
-from tmpi_control.nodes.robot_link import RobotClock, RobotLink
+from tmpi_control.nodes.bases.node import LATCHED, TmpiNode
+from tmpi_control.nodes.parts.command_publisher import CommandPublisher, RobotClock
 from tmpi_control.safety.guard import GuardState
 
 
-class GuardWatch:
+class GuardWatchdog:
     """Hears the guard's state. If that ends while the robot is being driven, it sends zero."""
 
     def __init__(
         self, node: TmpiNode, patience: float, on_state: Callable[[], None] = lambda: None
     ) -> None:
         self.state = GuardState("waiting for the guard")
-        self._link = RobotLink(node)
+        self._commands = CommandPublisher(node)
         self._tick_period, self._patience, self._on_state = node.tick_period, patience, on_state
         self._silent_ticks: int | None = None
         node.create_subscription(String, "guard", self._take, LATCHED)
@@ -32,7 +32,7 @@ class GuardWatch:
 
     def _take(self, message: String) -> None:
         self.state, clock = messages.unpack(message, GuardState, RobotClock)
-        self._link.set_clock(clock)
+        self._commands.set_clock(clock)
         self._silent_ticks = 0
         self._on_state()
 
@@ -41,12 +41,12 @@ class GuardWatch:
         if self._silent_ticks is not None:
             self._silent_ticks += 1
         if is_due := self.state.is_driving and self.silence > self._patience:
-            self.state = self.state._replace(hindrance="the guard does not answer")
-            self._link.connect()
-            self._link.send(STOP)
+            self.state = self.state._replace(stop_reason="the guard does not answer")
+            self._commands.connect()
+            self._commands.send(STOP)
         return is_due
 
     def close(self) -> None:
         """Stop the robot, unless the guard has said that it did."""
         if self.state.is_driving:
-            self._link.stop_for_good()
+            self._commands.stop_for_good()

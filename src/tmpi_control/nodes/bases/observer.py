@@ -5,14 +5,14 @@ from __future__ import annotations
 from math import inf
 
 from tmpi_control.errors import InputError
-from tmpi_control.nodes.base import TmpiNode, steady_now
+from tmpi_control.nodes.bases.node import TmpiNode, steady_now
 from tmpi_control.runs.folder import RunFolder
 from tmpi_control.settings import Job
 
 _IN_TRANSIT_S = 0.1
 
 
-class Witness(TmpiNode):
+class ObserverNode(TmpiNode):
     """Writes into the run folder, and outlives the controller so as to miss nothing of it."""
 
     tick_period = 0.2

@@ -6,7 +6,7 @@ from math import inf
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 
-from tmpi_control.nodes.base import LATCHED, TmpiNode, steady_now
+from tmpi_control.nodes.bases.node import LATCHED, TmpiNode, steady_now
 
 _REPEAT_S = 1.0
 _LOG_AFTER_S = 0.4

@@ -18,18 +18,17 @@ from tmpi_control.control.driver import THREAD_SWITCH_S, Driver, Loop
 from tmpi_control.errors import RunError
 from tmpi_control.launching.environment import HAS_KEYS, START_KEY
 from tmpi_control.nodes import messages
-from tmpi_control.nodes.base import LATCHED, LATEST, steady_now
-from tmpi_control.nodes.controller import ControllerNode
-from tmpi_control.nodes.guard_watch import GuardWatch
+from tmpi_control.nodes.bases.controller import ControllerNode
+from tmpi_control.nodes.bases.node import LATCHED, LATEST, steady_now
+from tmpi_control.nodes.parts.guard_watchdog import GuardWatchdog
 from tmpi_control.safety.arena import Arena
-from tmpi_control.safety.guard import NOT_STARTED
 from tmpi_control.safety.needs import Needs
 from tmpi_control.settings import Job
 
 _GUARD_SILENT_S, _GUARD_DEAD_S = 0.35, 3.0
 
 
-class GuardedController(ControllerNode):
+class RobotControllerNode(ControllerNode):
     """Wires a loop to odometry and to the guard. Slow work goes to one thread, by `defer`."""
 
     tick_period = 0.1
@@ -52,7 +51,7 @@ class GuardedController(ControllerNode):
         self.driver = Driver(
             self.settings, loop, lambda why: self._halts.publish(String(data=why)), arena, on_stuck
         )
-        self.guard = GuardWatch(self, _GUARD_SILENT_S, self.on_guard)
+        self.guard = GuardWatchdog(self, _GUARD_SILENT_S, self.on_guard)
         self.create_subscription(
             Odometry, self.robot_topic(self.settings.odom_topic), self._on_odometry, LATEST
         )
@@ -73,11 +72,11 @@ class GuardedController(ControllerNode):
     def before_step(self, odometry: Odometry) -> None:
         """Get ready for a step on this odometry."""
 
-    def own_hindrance(self) -> str:
+    def own_stop_reason(self) -> str:
         """Return the subclass's own reason to stand still, if any."""
         return ""
 
-    def report(self, hindrance: str) -> None:
+    def report(self, stop_reason: str) -> None:
         """Report the status, given why the robot stands, if it does."""
 
     def on_guard(self) -> None:
@@ -86,7 +85,7 @@ class GuardedController(ControllerNode):
 
     def _reason_to_stand(self) -> str:
         waiting = "waiting for the recorder" if self.awaits_recorder() else ""
-        return self.guard.state.hindrance or self.own_hindrance() or waiting
+        return self.guard.state.stop_reason or self.own_stop_reason() or waiting
 
     def _on_odometry(self, message: Odometry) -> None:
         pose = messages.odometry_to_pose(message)
@@ -113,7 +112,7 @@ class GuardedController(ControllerNode):
         if self.guard.silence > _GUARD_DEAD_S:
             raise RunError("the guard does not answer")
         reason = self._reason_to_stand() or self.driver.trouble
-        if reason.startswith((NOT_STARTED, "stopped")):
+        if self.guard.state.awaits_start:
             reason += f". To start: {self._how_to_start()}"
         self.report(reason)
 

@@ -14,11 +14,11 @@ from tmpi_control.control.outcome import Outcome
 from tmpi_control.errors import InputError
 from tmpi_control.geometry import Pose, placed_in
 from tmpi_control.nodes import messages
-from tmpi_control.nodes.base import steady_now
-from tmpi_control.nodes.controller import ControllerNode
-from tmpi_control.nodes.follow_path import Code, FollowPathServer
-from tmpi_control.nodes.latched import MatchingSubscription
-from tmpi_control.nodes.path_frame import PathFrame
+from tmpi_control.nodes.bases.controller import ControllerNode
+from tmpi_control.nodes.bases.node import steady_now
+from tmpi_control.nodes.parts.follow_path import Code, FollowPathServer
+from tmpi_control.nodes.parts.matching_subscription import MatchingSubscription
+from tmpi_control.nodes.parts.path_frame import PathFrame
 from tmpi_control.paths.path import Path
 from tmpi_control.paths.route import Route
 from tmpi_control.runs.given_path import path_to_drive
@@ -28,7 +28,7 @@ _CLEARLY = 0.35
 """More than the gap that a closed path may have."""
 
 
-class GoalDesk:
+class GoalHandler:
     """Hands the latest path to the follower once it can be placed, and keeps it placed."""
 
     def __init__(
@@ -38,7 +38,7 @@ class GoalDesk:
         self._frame = PathFrame(node)
         self._odometry: Odometry | None = None
         self._waiting: Path | None = None
-        self._hindered_since = inf
+        self._obstructed_since = inf
         self.action = FollowPathServer(node, self._on_goal, lambda: self._take(None))
         self.is_for_action = False
         """Whether the latest path came as a goal of the action."""
@@ -124,11 +124,11 @@ class GoalDesk:
     def settle_action(self, obstruction: tuple[Code, str, float] | None) -> None:
         """End the action's goal with the follower's, or once an obstruction lasts too long."""
         now, result = steady_now(), self._follower.result
-        is_hindered = obstruction and self.action.is_active
-        self._hindered_since = min(self._hindered_since, now) if is_hindered else inf
+        is_obstructed = obstruction and self.action.is_active
+        self._obstructed_since = min(self._obstructed_since, now) if is_obstructed else inf
         if result and self._waiting is None:
             self.action.finish(result)
-        elif obstruction and now - self._hindered_since >= obstruction[2]:
+        elif obstruction and now - self._obstructed_since >= obstruction[2]:
             self._take(None)
-            self.refusal, self._hindered_since = obstruction[1], inf
+            self.refusal, self._obstructed_since = obstruction[1], inf
             self.action.end(*obstruction[:2])

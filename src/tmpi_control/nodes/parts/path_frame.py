@@ -8,8 +8,8 @@ from nav_msgs.msg import Odometry
 
 from tmpi_control.geometry import Pose, placed_in
 from tmpi_control.nodes import messages
-from tmpi_control.nodes.base import TmpiNode, steady_now
-from tmpi_control.nodes.transforms import TransformListener
+from tmpi_control.nodes.bases.node import TmpiNode, steady_now
+from tmpi_control.nodes.parts.transform_listener import TransformListener
 from tmpi_control.paths.path import Path
 from tmpi_control.transforms import TransformError
 

@@ -19,7 +19,7 @@ from tmpi_control.errors import InputError
 from tmpi_control.launching.environment import HOME_NAMESPACE, SUPERVISOR_PID, robot_namespace
 from tmpi_control.settings import SETTINGS, Job, Settings, resolve, settings_of
 from tmpi_control.settings.declaration import as_plain
-from tmpi_control.settings.resolve import looks_like_setting, parse_values
+from tmpi_control.settings.values import looks_like_setting, parse_values
 
 # Best effort hears reliable publishers too, and a depth of one never serves an old message.
 LATEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)

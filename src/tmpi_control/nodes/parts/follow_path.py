@@ -13,7 +13,7 @@ from rclpy.task import Future
 from tmpi_control.control.outcome import Outcome, Result, TrackingSample
 from tmpi_control.geometry import Pose
 from tmpi_control.nodes import messages
-from tmpi_control.nodes.base import TmpiNode
+from tmpi_control.nodes.bases.node import TmpiNode
 
 FollowPath = messages.optional_type("nav2_msgs.action:FollowPath")
 _RESULT_KEPT_S = 20

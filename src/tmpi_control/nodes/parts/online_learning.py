@@ -7,7 +7,7 @@ from threading import Semaphore
 from tmpi_control.analysis.figures import describe_response, response_figures
 from tmpi_control.control.follower import Follower
 from tmpi_control.learning.planned_policy import PlannedPolicy
-from tmpi_control.nodes.guarded import GuardedController
+from tmpi_control.nodes.bases.robot_controller import RobotControllerNode
 from tmpi_control.paths.lesson import Lesson, lesson_for
 from tmpi_control.paths.route import Route
 from tmpi_control.runs.following import GrowingPolicy, policy_to_follow
@@ -17,10 +17,10 @@ from tmpi_control.vehicle.drives import Drive
 _MOST_WAITING_DRIVES = 3
 
 
-class Improving:
+class OnlineLearning:
     """Has the policy to follow with. If that has a model, it grows in the run folder."""
 
-    def __init__(self, node: GuardedController, log: TrackingLog) -> None:
+    def __init__(self, node: RobotControllerNode, log: TrackingLog) -> None:
         self._node, self._log = node, log
         self._room_to_learn = Semaphore(_MOST_WAITING_DRIVES)
         stored = policy_to_follow(node.settings)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from tmpi_control.nodes.base import TmpiNode
-from tmpi_control.nodes.markers import Scene
-from tmpi_control.nodes.status import StatusReporter
+from tmpi_control.nodes.bases.node import TmpiNode
+from tmpi_control.nodes.parts.markers import Scene
+from tmpi_control.nodes.parts.status import StatusReporter
 from tmpi_control.runs.folder import RunFolder
 from tmpi_control.runs.given_path import create_run
 from tmpi_control.runs.prepare import prepare

@@ -18,7 +18,7 @@ TRACKS_KEPT = 8
 _SAVE_EVERY_S = 0.25
 
 
-class Keeper:
+class Checkpoints:
     """Announces an episode only once it, and the policy that learned from it, are on disk."""
 
     def __init__(

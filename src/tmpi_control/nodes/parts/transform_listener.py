@@ -10,7 +10,7 @@ from typing import Any
 from rclpy.qos import DurabilityPolicy, QoSProfile
 
 from tmpi_control.nodes import messages
-from tmpi_control.nodes.base import EVERY_RECENT, TmpiNode
+from tmpi_control.nodes.bases.node import EVERY_RECENT, TmpiNode
 from tmpi_control.transforms import Transform, TransformError, TransformTree, in_or_above, values_of
 
 TFMessage = messages.optional_type("tf2_msgs.msg:TFMessage")

@@ -9,14 +9,14 @@ from rclpy.duration import Duration
 
 from tmpi_control.learning.learner import Learner
 from tmpi_control.learning.loop import Course, LearningLoop, Progress, run_now
-from tmpi_control.nodes.base import EVERY_EPISODE
-from tmpi_control.nodes.controller import ControllerNode
+from tmpi_control.nodes.bases.controller import ControllerNode
+from tmpi_control.nodes.bases.node import EVERY_EPISODE
 from tmpi_control.nodes.messages import record_to_status
-from tmpi_control.runs.keeper import Keeper
+from tmpi_control.runs.checkpoints import Checkpoints
 from tmpi_control.runs.records import EpisodeRecord
 
 
-class Learning:
+class Episodes:
     """A learning loop wired to a node."""
 
     def __init__(
@@ -30,9 +30,9 @@ class Learning:
         self._folder = node.folder
         self._defer = defer
         self._episodes = node.create_publisher(DiagnosticStatus, "episodes", EVERY_EPISODE)
-        self.keeper = Keeper(node.folder, learner, progress, self._announce)
+        self.checkpoints = Checkpoints(node.folder, learner, progress, self._announce)
         self.loop = LearningLoop(
-            learner, self.keeper.on_episode, progress=progress, course=course, defer=defer
+            learner, self.checkpoints.on_episode, progress=progress, course=course, defer=defer
         )
         self.paused = False
         node.offer("pause", self._pause)
@@ -45,7 +45,7 @@ class Learning:
 
     def _pause(self) -> str:
         self.paused = True
-        self._defer(self.keeper.save)
+        self._defer(self.checkpoints.save)
         return "paused"
 
     def _continue(self) -> str:
@@ -53,10 +53,10 @@ class Learning:
         return "learning"
 
     def _save(self) -> str:
-        self._defer(self.keeper.save)
+        self._defer(self.checkpoints.save)
         return str(self._folder.policy)
 
     def close(self) -> None:
         """Save, and give listeners a moment to get the last episodes."""
-        self.keeper.save()
+        self.checkpoints.save()
         self._episodes.wait_for_all_acked(Duration(seconds=1))

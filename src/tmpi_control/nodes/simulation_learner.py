@@ -8,21 +8,21 @@ from geometry_msgs.msg import TwistStamped
 from nav_msgs.msg import Odometry
 
 from tmpi_control.nodes import messages
-from tmpi_control.nodes.base import steady_now
-from tmpi_control.nodes.controller import ControllerNode
-from tmpi_control.nodes.learning import Learning
+from tmpi_control.nodes.bases.controller import ControllerNode
+from tmpi_control.nodes.bases.node import steady_now
+from tmpi_control.nodes.parts.episodes import Episodes
 from tmpi_control.runs.prepare import start_learner
 from tmpi_control.settings import Job
 
 _PATIENCE_S = 3.0
 
 
-class SimulationLearner(ControllerNode):
+class SimulationLearnerNode(ControllerNode):
     """Steps the loop once for each new stamp, and repeats its answer to a repeated one."""
 
     def __init__(self, name: str, job: Job) -> None:
         super().__init__(name, job)
-        self._learning = Learning(self, *start_learner(self.settings))
+        self._episodes = Episodes(self, *start_learner(self.settings))
         self._answer = TwistStamped()
         self._answer.header.frame_id = "base_link"
         self._answered_ns = -1
@@ -35,9 +35,9 @@ class SimulationLearner(ControllerNode):
 
     def _on_odometry(self, message: Odometry) -> None:
         self._heard_at = steady_now()
-        if self._learning.paused or self.awaits_recorder():
+        if self._episodes.paused or self.awaits_recorder():
             return
-        loop, stamp_ns = self._learning.loop, messages.stamp_to_ns(message.header.stamp)
+        loop, stamp_ns = self._episodes.loop, messages.stamp_to_ns(message.header.stamp)
         pose = messages.odometry_to_pose(message)
         if not isfinite(sum(pose)):
             return
@@ -58,14 +58,14 @@ class SimulationLearner(ControllerNode):
             self.settings.real_time_factor or 1
         )
         problem = (
-            f"no odometry on {self._odom_topic}" if silent else self._learning.loop.learner.trouble
+            f"no odometry on {self._odom_topic}" if silent else self._episodes.loop.learner.trouble
         )
-        self.status.report("paused" if self._learning.paused else "learning", problem)
+        self.status.report("paused" if self._episodes.paused else "learning", problem)
 
     def draw(self) -> None:
         """Show the episode's line."""
-        self.scene.show_line(self._learning.loop.line, self.settings.goal_offset)
+        self.scene.show_line(self._episodes.loop.line, self.settings.goal_offset)
 
     def close(self) -> None:
         """Save what has been learned."""
-        self._learning.close()
+        self._episodes.close()
