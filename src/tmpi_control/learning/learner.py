@@ -9,6 +9,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from tmpi_control.learning.experience import Observation, Trajectory
+from tmpi_control.learning.own_setting import OwnSetting
 from tmpi_control.learning.policy import Policy
 from tmpi_control.settings import Settings
 
@@ -22,6 +23,8 @@ class Learner(ABC):
     """The settings that must stay the same for stored knowledge to hold."""
     trouble = ""
     """What the user should know, such as why nothing is being learned."""
+    Setting = OwnSetting
+    """Declares a setting of a subclass's own, as in `rate = Learner.Setting(0.8)`."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings

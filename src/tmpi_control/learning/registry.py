@@ -41,6 +41,10 @@ def learner_class(algorithm: str) -> type[Learner]:
     return found
 
 
-def make_learner(settings: Settings) -> Learner:
-    """Return the chosen learner, with no knowledge."""
-    return learner_class(settings.algorithm)(settings)
+def make_learner(settings: Settings, /, **own: object) -> Learner:
+    """Return the chosen learner, with no knowledge, and with checked values of its own settings."""
+    chosen = learner_class(settings.algorithm)
+    learner = chosen.__new__(chosen)
+    vars(learner).update(own)  # Before __init__, which may read them.
+    chosen.__init__(learner, settings)
+    return learner
