@@ -17,12 +17,18 @@
     noise: 0.2
     discount: 0.9
     trace_decay: 0.6
+    td_cost: mean  # Equation 6.
+    successor: same_action  # Equation 15.
+    exploration: paper  # TMPI's fades, and the baselines' does not.
 
-    # Not in the paper: chosen so that the step counts agree with it.
-    speed: 0.4
-    max_turn_rate: 5.236
-    heading_cost: 0.001
-    departure_cost: 10.0
-    epsilon: 0.5
-    epsilon_decay: 0.97
-    successor: policy
+    # Not in the paper: calibrated to its Tables I and II. See docs/method.md.
+    speed: 0.44
+    max_turn_rate: 6.0
+    offset_exponent: 1.0
+    heading_cost: 0.005
+    departure_cost: 20.0
+    # Each learner has its own.
+    epsilon: auto
+    epsilon_hold: auto
+    epsilon_decay: auto
+    step_size: auto

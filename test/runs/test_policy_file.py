@@ -29,10 +29,10 @@ def test_a_saved_policy_steers_the_same_and_resumes_with_all_its_knowledge(algor
 
 
 def test_resume_carries_on_the_exploration_schedule_but_policy_starts_it_again():
-    train(episodes=40).save("policy.npz")
+    train(episodes=90).save("policy.npz")
     resumed = train(resume="policy.npz", episodes=1)
-    assert (resumed.episodes[0].episode, resumed.learner.epsilon) == (41, 0.5 * 0.97**40)
-    assert train(policy="policy.npz", episodes=1).learner.epsilon == 0.5
+    assert (resumed.episodes[0].episode, resumed.learner.epsilon) == (91, 0.92**10)
+    assert train(policy="policy.npz", episodes=1).learner.epsilon == 1
 
 
 def test_a_mismatched_policy_is_refused_with_the_differences():

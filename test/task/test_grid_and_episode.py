@@ -36,11 +36,15 @@ def test_success_needs_ten_steps_in_a_row():
 
 def test_only_tracking_minds_the_heading():
     assert drive("distance", [(0, 2)] * 10) == ("success", [0] * 10)
-    assert drive("tracking", [(0, 2)] * 10) == (None, [0.004] * 10)
+    assert drive("tracking", [(0, 2)] * 10) == (None, [0.02] * 10)
 
 
-def test_a_departure_costs_ten_more():
-    assert drive("distance", [(1, 0), (-1.1, 0)]) == ("out_of_bounds", pytest.approx([1, 11.21]))
+def test_a_departure_costs_twenty_more():
+    assert drive("distance", [(1, 0), (-1.1, 0)]) == ("out_of_bounds", pytest.approx([1, 21.1]))
+
+
+def test_the_offset_costs_its_size_to_a_power():
+    assert Task(resolve(offset_exponent=2)).state_cost(-0.5, 1) == 0.25
 
 
 def test_an_episode_times_out_after_120_steps():

@@ -21,6 +21,8 @@ class Learner(ABC):
 
     fixed_settings: tuple[str, ...] = ()
     """The settings that must stay the same for stored knowledge to hold."""
+    inherited_settings: tuple[str, ...] = ()
+    """The settings that stored knowledge brings to any job, unless others are given."""
     trouble = ""
     """What the user should know, such as why nothing is being learned."""
     Setting = OwnSetting

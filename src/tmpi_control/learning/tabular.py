@@ -7,11 +7,13 @@ from numpy.typing import NDArray
 
 from tmpi_control.geometry import Floats
 from tmpi_control.learning.learner import Learner
+from tmpi_control.learning.tuning import Tuning
 from tmpi_control.settings import Settings
 from tmpi_control.task.episode import random_stream
 from tmpi_control.task.grid import ACTIONS, Grid, turn_rates
 
 _NEGLIGIBLE_TRACE = 1e-6
+COST_SETTINGS = ("discount", "offset_exponent", "heading_cost", "departure_cost")
 
 
 def least_with_random_ties(q: Floats, random: np.random.Generator) -> NDArray[np.int64]:
@@ -22,13 +24,16 @@ def least_with_random_ties(q: Floats, random: np.random.Generator) -> NDArray[np
 
 
 class TabularLearner(Learner):
-    """A learner with three actions in each cell, and epsilon-soft exploration that fades."""
+    """A learner with three actions in each cell, and epsilon-soft exploration (section III.A)."""
 
     fixed_settings = (
         *("task", "step", "speed", "max_turn_rate"),
         *("max_offset", "offset_cell", "heading_cells"),
-        *("discount", "heading_cost", "departure_cost"),
+        *COST_SETTINGS,
     )
+    inherited_settings: tuple[str, ...] = COST_SETTINGS
+    paper_tuning = best_tuning = Tuning(epsilon=0.5, epsilon_decay=0.97)
+    """For each choice of `exploration`. Stored runs say auto, so a change needs a migration."""
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
@@ -36,11 +41,18 @@ class TabularLearner(Learner):
         self.pairs = self.grid.size * ACTIONS
         self.turn_rates = turn_rates(settings)
         self.random = random_stream(settings.seed, "exploration")
-        self.epsilon = settings.epsilon
+        self.tuning = self.tuning_for(settings)
+        self.epsilon = self.tuning.epsilon
+
+    @classmethod
+    def tuning_for(cls, settings: Settings) -> Tuning:
+        """Return the exploration and step size that this learner has under these settings."""
+        own = cls.paper_tuning if settings.exploration == "paper" else cls.best_tuning
+        return own.overridden_by(settings)
 
     def begin(self, episode: int) -> None:
         """Set epsilon by the schedule."""
-        self.epsilon = self.settings.epsilon * self.settings.epsilon_decay**episode
+        self.epsilon = self.tuning.epsilon_in(episode)
 
     def explore(self, greedy_action: int) -> int:
         """Return any action with chance epsilon, and otherwise the greedy one."""
@@ -50,7 +62,7 @@ class TabularLearner(Learner):
 
 
 class Traces:
-    """Replacing eligibility traces, for the pairs whose trace is not yet negligible."""
+    """The paper's eligibility coefficients e, for the pairs where they are not yet negligible."""
 
     def __init__(self, settings: Settings) -> None:
         decay = settings.discount * settings.trace_decay
@@ -66,7 +78,7 @@ class Traces:
         self._visited_at.clear()
 
     def visit(self, pair: int) -> None:
-        """Multiply all traces by discount x lambda, then set this pair's to 1."""
+        """Equation 8: set this pair's trace to 1, and multiply the others by discount x lambda."""
         self._now += 1
         visited_at = self._visited_at
         visited_at.pop(pair, None)

@@ -15,16 +15,13 @@ from tmpi_control.task.grid import ACTIONS
 
 
 class TemporalDifferenceLearner(TabularLearner):
-    """Epsilon-soft control on Q. A subclass supplies the update rule."""
-
-    tuned_step_size: float
-    """The best of benchmarks/step_sizes.py."""
+    """Epsilon-soft control on Q. A subclass supplies the update rule, and its two tunings."""
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
         self.q = [0.0] * self.pairs  # For single elements a list is faster than an array.
         self.traces = Traces(settings)
-        self.step_size = settings.step_size or self.tuned_step_size
+        self.step_size = self.tuning.step_size
         self._kept_q = self.q.copy()  # Q after the last whole episode, which is what is saved.
         self._pair: int | None = None
 

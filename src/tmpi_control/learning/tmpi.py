@@ -1,6 +1,7 @@
 """Trajectory-Based Modified Policy Iteration, after Sharma and Gopal.
 
-The steps are numbered as in docs/method.md.
+Equations carry the paper's numbers. Its alpha is `discount` here, its g `mean_cost`, its J `value`,
+its N `visits` and its mu `actions`. docs/method.md lists what the paper leaves open.
 """
 
 from __future__ import annotations
@@ -16,13 +17,19 @@ from tmpi_control.geometry import Floats
 from tmpi_control.learning.experience import Observation, Trajectory
 from tmpi_control.learning.learner import Arrays
 from tmpi_control.learning.policy import TablePolicy
-from tmpi_control.learning.tabular import TabularLearner, Traces, least_with_random_ties
+from tmpi_control.learning.tabular import (
+    COST_SETTINGS,
+    TabularLearner,
+    Traces,
+    least_with_random_ties,
+)
+from tmpi_control.learning.tuning import Tuning
 from tmpi_control.settings import Settings
 from tmpi_control.task.grid import ACTIONS
 
 
 class Transition(NamedTuple):
-    """A step from pair (i, a) at cost g to pair (j, b), or to None, out of bounds."""
+    """A step from pair (i, a) at one-step cost g to pair (j, b), or to None, out of bounds."""
 
     pair: int
     cost: float
@@ -31,7 +38,7 @@ class Transition(NamedTuple):
 
 @dataclass
 class EpisodeEstimate:
-    """What one episode says of the pairs that it visited. Step 1: all start at zero."""
+    """What one trajectory says of the pairs that it visited. Equations 4 and 5: all start at 0."""
 
     visits: dict[int, int] = field(default_factory=lambda: defaultdict(int))
     mean_cost: dict[int, float] = field(default_factory=lambda: defaultdict(float))
@@ -41,37 +48,41 @@ class EpisodeEstimate:
 
 
 def evaluate_episode(transitions: Iterable[Transition], settings: Settings) -> EpisodeEstimate:
-    """Step 2: count the transitions, and estimate J' by TD(lambda) with step size 1 / visits."""
+    """Section II.A: count the transitions, and estimate J by restart TD(lambda)."""
     estimate = EpisodeEstimate()
     visits, mean_cost, value = estimate.visits, estimate.mean_cost, estimate.value
     traces = Traces(settings)
+    uses_mean_cost = settings.td_cost == "mean"
     for pair, cost, successor in transitions:
         visits[pair] += 1
-        mean_cost[pair] += (cost - mean_cost[pair]) / visits[pair]
-        successor_value = 0.0
-        if successor is not None:
+        mean_cost[pair] += (cost - mean_cost[pair]) / visits[pair]  # Equation 9.
+        g = mean_cost[pair] if uses_mean_cost else cost
+        if successor is None:
+            cost_to_go = settings.departure_cost  # Equation 3's terminal cost, discount x G.
+            # Equation 15 has no term for it, so it goes there as part of the pair's mean cost.
+            mean_cost[pair] += cost_to_go / visits[pair]
+        else:
+            cost_to_go = settings.discount * value.get(successor, 0.0)
             estimate.arrivals[pair, successor // ACTIONS] += 1
-            successor_value = value.get(successor, 0.0)
+        difference = g + cost_to_go - value[pair]  # Equation 6.
         traces.visit(pair)
-        difference = cost + settings.discount * successor_value - value[pair]
         for visited, trace in traces.items():
-            value[visited] += trace * difference / visits[visited]
+            value[visited] += trace * difference / visits[visited]  # Equation 7.
     return estimate
 
 
 class Totals:
-    """The visit-weighted means of all episodes: J, the cost g, and the transitions P."""
+    """The aggregates of all trajectories: J, the cost g, and the transitions P."""
 
     def __init__(self, pairs: int) -> None:
         self.visits = np.zeros(pairs)
         self.mean_cost = np.zeros(pairs)
         self.value = np.zeros(pairs)
-        # Rows of pair, cell and count. P is count / visits, which is the visit-weighted mean.
-        self.arrivals = np.zeros((0, 3), dtype=np.int64)
+        self.arrivals = np.zeros((0, 3), dtype=np.int64)  # Rows of pair, cell and count.
         self._row_of: dict[tuple[int, int], int] = {}
 
     def merge(self, episode: EpisodeEstimate) -> None:
-        """Step 3: weigh the episode's estimates against the totals by their visits."""
+        """Section II.B: weigh a trajectory's estimates against the totals by their visits."""
         for pair, visits in episode.visits.items():
             self.visits[pair] += visits
             share = visits / self.visits[pair]
@@ -89,20 +100,26 @@ class Totals:
         )
 
     def action_values(self, actions: Iterable[int], settings: Settings) -> Floats:
-        """Step 4, the paper's equation 15: Q = g + discount x the mean of J over successors.
+        """Equation 15: Q(i, a) = g(i, a) + discount x the sum over j of P(j | i, a) J(j, a).
 
-        A pair that was never tried has Q = 0, which draws the policy to it.
+        With `successor: policy`, J(j, mu(j)) stands for J(j, a), as in equation 13. A pair that
+        was never tried has Q = 0, which draws the policy to it.
         """
         pair, cell, count = self.arrivals.T
+        probability = count / self.visits[pair]  # Equation 12, in its last form.
         as_printed = settings.successor == "same_action"
         next_action = pair % ACTIONS if as_printed else np.asarray(actions)[cell]
-        weighted = count / self.visits[pair] * self.value[cell * ACTIONS + next_action]
+        weighted = probability * self.value[cell * ACTIONS + next_action]
         expected = np.bincount(pair, weighted, minlength=len(self.visits))
         return (self.mean_cost + settings.discount * expected).reshape(-1, ACTIONS)
 
 
 class Tmpi(TabularLearner):
     """Drives a fixed policy for an episode, merges it into a model, and improves the policy."""
+
+    inherited_settings = (*COST_SETTINGS, "td_cost", "successor")
+    # From benchmarks/calibration.py. The paper asks for much exploration, and only at first.
+    paper_tuning = best_tuning = Tuning(epsilon=1.0, epsilon_hold=80, epsilon_decay=0.92)
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
@@ -116,10 +133,10 @@ class Tmpi(TabularLearner):
         return self.turn_rates[self.explore(self.actions[cell])]
 
     def learn(self, trajectory: Trajectory) -> None:
-        """Run steps 1 to 4. The policy is fixed within an episode, so they can wait for its end."""
+        """Evaluate, aggregate and improve. Nothing reads J during an episode, so all can wait."""
         self.totals.merge(evaluate_episode(self._transitions(trajectory), self.settings))
         q = self.totals.action_values(self.actions, self.settings)
-        self.actions = least_with_random_ties(q, self._tie_breaker)
+        self.actions = least_with_random_ties(q, self._tie_breaker)  # Equation 16.
 
     def _transitions(self, trajectory: Trajectory) -> list[Transition]:
         states = trajectory.observations
@@ -128,7 +145,9 @@ class Tmpi(TabularLearner):
             for state, turn_rate in zip(states, trajectory.turn_rates, strict=True)
         ]
         return [
-            Transition(pair, reached.cost, None if reached.departed else successor)
+            Transition(pair, reached.cost - self.settings.departure_cost, None)
+            if reached.departed
+            else Transition(pair, reached.cost, successor)
             for pair, successor, reached in zip(pairs, pairs[1:], states[1:], strict=False)
         ]
 

@@ -1,4 +1,8 @@
-"""TMPI's loop with one model for all states: drive an episode, merge it, improve the policy."""
+"""A planner on a fitted model of the robot. Of the paper's TMPI it keeps only the outer loop.
+
+It is given the unicycle's kinematics, and with three actions it minimises the steps to the goal,
+which is what a study reports. The tabular learners have neither advantage.
+"""
 
 from __future__ import annotations
 

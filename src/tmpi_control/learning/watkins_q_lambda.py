@@ -1,12 +1,15 @@
 """Watkins's Q(lambda) (Watkins, 1989), with replacing traces."""
 
 from tmpi_control.learning.temporal_difference import TemporalDifferenceLearner
+from tmpi_control.learning.tuning import Tuning
 
 
 class WatkinsQLambda(TemporalDifferenceLearner):
     """Q-learning whose errors reach back as far as the actions were greedy."""
 
-    tuned_step_size = 0.7
+    # From benchmarks/baselines.py.
+    paper_tuning = Tuning(epsilon=0.1, step_size=0.7)
+    best_tuning = Tuning(epsilon=0.5, epsilon_decay=0.97, step_size=0.7)
 
     def update(self, pair: int, cost: float, chosen_value: float, best_value: float) -> None:
         """Credit the traced pairs, and cut the traces if the next action explores."""

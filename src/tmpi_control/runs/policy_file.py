@@ -24,6 +24,7 @@ from tmpi_control.paths.lesson import Lesson
 from tmpi_control.runs import format1
 from tmpi_control.runs.files import replace_file
 from tmpi_control.settings import SETTINGS, Job, Settings
+from tmpi_control.settings.earlier import with_earlier_values
 from tmpi_control.settings.resolve import check_task
 from tmpi_control.settings.values import parse_values
 from tmpi_control.vehicle.estimate import Estimate
@@ -119,7 +120,7 @@ def read_policy(path: str | os.PathLike[str]) -> StoredPolicy:
             tables, knowledge = (_arrays(content, prefix) for prefix in ("policy.", "learner."))
             count = sum(name.startswith("route.") and name.endswith(".facts") for name in content)
             lessons = [Lesson.from_arrays(_arrays(content, f"route.{n}.")) for n in range(count)]
-        settings = Settings(**parse_values(about["settings"]))
+        settings = Settings(**with_earlier_values(parse_values(about["settings"])))
         check_task(settings)
         parts: dict[str, Any] = dict(tables)
         if "response" in parts:

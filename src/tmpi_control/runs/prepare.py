@@ -59,9 +59,11 @@ def _inherited(job: Job, stored: StoredPolicy, *, everything: bool) -> dict[str,
     if everything:
         return {name: value for name, value in values.items() if name not in _NOT_RESUMED}
     names = ["algorithm"]
-    # A simulation's speeds must not reach a real robot unasked.
-    if job == "learn" and "algorithm" in values:
-        names += learner_class(values["algorithm"]).fixed_settings
+    if "algorithm" in values:
+        learner = learner_class(values["algorithm"])
+        names += learner.inherited_settings
+        if job == "learn":  # A simulation's speeds must not reach a real robot unasked.
+            names += learner.fixed_settings
     return {name: values[name] for name in names if name in values}
 
 

@@ -11,6 +11,7 @@ import yaml
 
 from tmpi_control.errors import InputError
 from tmpi_control.settings.declaration import as_plain
+from tmpi_control.settings.earlier import with_earlier_values
 from tmpi_control.settings.table import SETTINGS
 from tmpi_control.settings.values import parse_values
 from tmpi_control.textfile import read_text
@@ -53,6 +54,7 @@ def read_config(path: Path) -> dict[str, Any]:
         # Repeating a run makes a new folder, and leave to move is not inherited.
         values.pop("out", None)
         values.pop("autostart", None)
+        return with_earlier_values(values)
     return values
 
 

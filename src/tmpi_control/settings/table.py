@@ -63,15 +63,33 @@ class Settings:
     )
     discount: float = _learning(0.9, "Discount of the tabular learners.", limits=(0, 0.9999))
     trace_decay: float = _learning(0.6, "Lambda, the decay of eligibility traces.", limits=(0, 1))
-    epsilon: float = _learning(0.5, "Chance of a random action, at first.", limits=(0, 1))
-    epsilon_decay: float = _learning(0.97, "Factor on epsilon for each episode.", limits=(0, 1))
-    step_size: float | None = _learning(
-        None, "Step size of the baselines; auto is each one's tuned value.", limits=(0.001, 1)
+    exploration: str = _learning(
+        "paper",
+        "What auto means in the next four: the baselines keep exploring, as in the paper, or are "
+        "tuned for their best. For tmpi both are the same.",
+        choices=("paper", "tuned"),
+    )
+    epsilon: float | None = _learning(
+        None, "Chance of a random action, at first.", limits=(0, 1), robot_default=0.5
+    )
+    epsilon_hold: float | None = _learning(
+        None, "Episodes before epsilon starts to fade.", limits=(0, 10**7), robot_default=0.0
+    )
+    epsilon_decay: float | None = _learning(
+        None, "Factor on epsilon for each later episode.", limits=(0, 1), robot_default=0.97
+    )
+    step_size: float | None = _learning(None, "Step size of the baselines.", limits=(0.001, 1))
+    td_cost: str = _learning(
+        "mean",
+        "Cost in TMPI's equation 6: the pair's mean, as printed, or that of the step.",
+        choices=("mean", "sampled"),
+        robot_default="sampled",
     )
     successor: str = _learning(
-        "policy",
-        "Action at the successor in TMPI's equation 15: as in the text, or as printed.",
-        choices=("policy", "same_action"),
+        "same_action",
+        "Action at the successor in TMPI's equation 15: as printed, or the policy's.",
+        choices=("same_action", "policy"),
+        robot_default="policy",
     )
     steering: str = _learning(
         "three_actions",
@@ -88,14 +106,14 @@ class Settings:
         jobs=_REAL,
     )
     speed: float = _motion(
-        0.4,
+        0.44,
         "Forward speed; in follow, its ceiling.",
         unit="m/s",
         limits=(0.01, 5),
         robot_default=0.12,
     )
     max_turn_rate: float = _motion(
-        5.236, "Fastest turn commanded.", unit="rad/s", limits=(0.05, 20), robot_default=1.0
+        6.0, "Fastest turn commanded.", unit="rad/s", limits=(0.05, 20), robot_default=1.0
     )
     step: float = _motion(
         0.1, "Time between decisions.", unit="s", limits=(0.02, 0.25), follow_default=0.05
@@ -128,8 +146,18 @@ class Settings:
     max_steps: int = _task(120, "Steps until a timeout.", limits=(1, 10_000))
     offset_cell: float = _task(0.05, "Grid spacing of the offset.", unit="m", limits=(0.001, 5))
     heading_cells: int = _task(12, "Grid cells around the circle.", limits=(4, 720))
-    heading_cost: float = _task(0.001, "Weight of alpha squared in tracking.", limits=(0, 100))
-    departure_cost: float = _task(10.0, "Cost of leaving the bounds.", limits=(0, 10**6))
+    offset_exponent: float = _task(
+        1.0,
+        "A step costs the size of the offset to this power.",
+        limits=(0.1, 10),
+        robot_default=2.0,
+    )
+    heading_cost: float = _task(
+        0.005, "Weight of alpha squared in tracking.", limits=(0, 100), robot_default=0.001
+    )
+    departure_cost: float = _task(
+        20.0, "Cost of leaving the bounds.", limits=(0, 10**6), robot_default=10.0
+    )
 
     sim: bool = _robot(False, "Drive the simulator, not a real robot.")
     autostart: bool = _robot(False, "Move without waiting for the start service.")

@@ -1,4 +1,4 @@
-"""The rules of an episode: its start, the cost of a step, and how it ends."""
+"""The rules of an episode, the paper's trajectory: section III.A, with our costs."""
 
 from __future__ import annotations
 
@@ -29,6 +29,7 @@ class Task:
         tracking = settings.task == "tracking"
         self.settings = settings
         self._goal_heading = settings.goal_heading if tracking else inf
+        self._offset_exponent = settings.offset_exponent
         self._heading_cost = settings.heading_cost if tracking else 0.0
 
     def draw_start(self, random: Random) -> tuple[float, float]:
@@ -45,8 +46,9 @@ class Task:
         return abs(delta) > self.settings.max_offset
 
     def state_cost(self, delta: float, alpha: float) -> float:
-        """Return the cost of reaching a state, without that of a departure."""
-        return delta * delta + self._heading_cost * alpha * alpha
+        """Return g, the one-step cost of reaching a state. The paper does not give it."""
+        offset_cost: float = abs(delta) ** self._offset_exponent
+        return offset_cost + self._heading_cost * alpha * alpha
 
 
 class Episode:
@@ -62,13 +64,13 @@ class Episode:
         self.outcome: str | None = None
 
     def advance(self, delta: float, alpha: float) -> float:
-        """Count a step that reached this state, and return its cost."""
+        """Count a step that reached this state, and return its cost with any terminal cost."""
         task = self._task
         self.steps += 1
         self._held = self._held + 1 if task.in_goal(delta, alpha) else 0
         cost = task.state_cost(delta, alpha)
         if task.out_of_bounds(delta):
-            cost += task.settings.departure_cost
+            cost += task.settings.departure_cost  # Discount x G, in equation 3.
             self.outcome = OUT_OF_BOUNDS
         elif self._held >= task.settings.hold_steps:
             self.outcome = SUCCESS

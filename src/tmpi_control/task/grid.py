@@ -1,4 +1,4 @@
-"""The paper's states and actions."""
+"""The paper's states and actions, from section III."""
 
 from __future__ import annotations
 
