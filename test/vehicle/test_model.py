@@ -8,8 +8,6 @@ from hypothesis import strategies as st
 from support.rigs import random_drive
 from tmpi_control.control.horizon import STEPS, Horizon
 from tmpi_control.geometry import Command, Pose
-from tmpi_control.settings import resolve
-from tmpi_control.sim.traits import simulated_model, with_traits_of
 from tmpi_control.vehicle.drives import Drive
 from tmpi_control.vehicle.drivetrain import Drivetrain
 from tmpi_control.vehicle.model import VehicleModel
@@ -84,12 +82,6 @@ def test_the_command_for_rates_that_can_be_held_gives_them(speed, turn_rate):
 def test_parameters_by_name_make_the_same_model():
     assert VehicleModel.of(EVERYTHING.parameters()) == EVERYTHING
     assert inf not in EVERYTHING.parameters().values()
-
-
-def test_the_simulator_can_be_made_like_a_model():
-    settings = resolve("robot", sim_braking=0.5, sim_drive_lag=0.3, sim_top_wheel_speed=0.2)
-    model = simulated_model(settings)
-    assert simulated_model(with_traits_of(model, resolve("robot", sim_delay=0.7))) == model
 
 
 @pytest.mark.parametrize("model", [EVERYTHING, VehicleModel()], ids=["everything", "ideal"])

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
 from math import pi, tau
 from statistics import fmean
+from typing import Any
 
 from tmpi_control.geometry import Line
 from tmpi_control.learning.learner import Greedy
@@ -13,10 +14,13 @@ from tmpi_control.learning.loop import EpisodeResult, FixedCourse, LearningLoop
 from tmpi_control.learning.planned_policy import PlannedPolicy
 from tmpi_control.learning.policy import Policy
 from tmpi_control.settings import Settings
+from tmpi_control.settings.resolve import check_task
+from tmpi_control.settings.values import parse_values
 from tmpi_control.sim.drive import drive
 from tmpi_control.sim.robot import SimulatedRobot
-from tmpi_control.sim.traits import with_traits_of
+from tmpi_control.sim.traits import simulated_model, with_traits
 from tmpi_control.task.episode import OUT_OF_BOUNDS, SUCCESS, TIMEOUT, random_stream
+from tmpi_control.vehicle.model import VehicleModel
 
 STARTS = 200
 RELIABLE = 0.99
@@ -40,17 +44,22 @@ def evaluation_starts(settings: Settings, count: int) -> list[tuple[float, float
     ]
 
 
-def simulating_its_model(policy: Policy) -> Settings:
-    """Return the policy's settings, with the simulator set to the robot that it has learned."""
-    if not isinstance(policy, PlannedPolicy):
-        return policy.settings
-    return with_traits_of(policy.model, policy.settings)
+def robot_for(policy: Policy, settings: Settings, changed: Collection[str] = ()) -> VehicleModel:
+    """Return the model learned of a real robot, with the `changed` settings; or the simulator's."""
+    if policy.settings.sim or not isinstance(policy, PlannedPolicy):
+        return simulated_model(settings)
+    return with_traits(policy.model, settings, changed)
 
 
-def _episodes(policy: Policy, settings: Settings, count: int, seed: int) -> Iterator[EpisodeResult]:
+def _episodes(
+    policy: Policy, changes: Mapping[str, Any], count: int, seed: int
+) -> Iterator[EpisodeResult]:
+    settings = replace(policy.settings, **changes)
+    check_task(settings)
+    model = robot_for(policy, settings, changes)
     noise = random_stream(seed, "evaluation")
     for start in evaluation_starts(settings, count):
-        robot = SimulatedRobot(settings, noise)
+        robot = SimulatedRobot(settings, noise, model=model)
         results: list[EpisodeResult] = []
         course = FixedCourse(Line.seen_from(robot.pose, *start))
         drive(
@@ -60,12 +69,10 @@ def _episodes(policy: Policy, settings: Settings, count: int, seed: int) -> Iter
 
 
 def evaluate(
-    policy: Policy, settings: Settings | None = None, *, episodes: int = STARTS, seed: int = 0
+    policy: Policy, *, episodes: int = STARTS, seed: int = 0, **changes: object
 ) -> Evaluation:
-    """Drive a policy from rest at each start, by default on the task and robot it learned."""
-    ends = [
-        (r.outcome, r.steps) for r in _episodes(policy, settings or policy.settings, episodes, seed)
-    ]
+    """Drive a policy from rest at each start, on its own task and robot but for `changes`."""
+    ends = [(r.outcome, r.steps) for r in _episodes(policy, parse_values(changes), episodes, seed)]
     outcomes = [outcome for outcome, _ in ends]
     steps = [steps for outcome, steps in ends if outcome == SUCCESS]
     return Evaluation(
@@ -80,7 +87,7 @@ def evaluate(
 def is_reliable(policy: Policy) -> bool:
     """Tell whether `evaluate` would find 99% success, and stop as soon as it cannot."""
     failures = 0
-    for result in _episodes(policy, policy.settings, STARTS, seed=0):
+    for result in _episodes(policy, {}, STARTS, seed=0):
         failures += result.outcome != SUCCESS
         if (STARTS - failures) / STARTS < RELIABLE:
             return False

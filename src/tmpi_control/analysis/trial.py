@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,9 +31,9 @@ class Trial:
     final: Evaluation
 
 
-def run_trial(settings: Settings) -> Trial:
+def run_trial(settings: Settings, own: Mapping[str, object] | None = None) -> Trial:
     """Learn for `settings.episodes`, checking the greedy policy on the way."""
-    learner = make_learner(settings)
+    learner = make_learner(settings, **own or {})
     ends: list[tuple[int, bool, bool]] = []
     reliable_after = None
 

@@ -1,38 +1,28 @@
-"""tmpi evaluate, tmpi study and tmpi report."""
+"""tmpi evaluate and tmpi report."""
 
 from __future__ import annotations
 
-import json
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import click
 
+from tmpi_control.analysis.study_folder import is_study
+from tmpi_control.analysis.study_settings import OF_THE_ROBOT
 from tmpi_control.cli.options import SettingsCommand, given, json_option, show
-from tmpi_control.settings import ALGORITHMS, SETTINGS, resolve, settings_of
-from tmpi_control.settings.resolve import check_task
+from tmpi_control.cli.study import report_study
+from tmpi_control.errors import InputError
+from tmpi_control.settings import SETTINGS
 from tmpi_control.settings.values import parse_values
 
-_NOT_PHYSICS = ("real_time_factor", "publish_clock", "sim_x", "sim_y")
-_ROBOT = [s for s in settings_of("learn") if s.group == "Simulator" and s.name not in _NOT_PHYSICS]
 _RULES = [
     SETTINGS[name]
     for name in ("task", "start_offset", "goal_offset", "goal_heading", "hold_steps", "max_steps")
 ]
-_STUDIED = [
-    *(SETTINGS[name] for name in ("config", "out", "seed")),
-    *(
-        s
-        for s in settings_of("learn")
-        if s.group in ("Learning", "Motion", "Task")
-        and s.name not in ("algorithm", "task", "resume")
-    ),
-    *_ROBOT,
-]
 
 
-@click.command(cls=SettingsCommand, settings=[*_RULES, *_ROBOT], job=None)
+@click.command(cls=SettingsCommand, settings=[*_RULES, *OF_THE_ROBOT.values()], job=None)
 @click.argument("policy", type=click.Path(path_type=Path))
 @click.option(
     "--episodes",
@@ -49,18 +39,15 @@ def evaluate(policy: Path, episodes: int, seed: int, as_json: bool, **options: A
     """Judge a policy file, or a run folder's, in the simulator.
 
     The task and the robot are those that it was learned with, unless changed here. For a policy
-    from a real robot or a bag, the robot is the model that was learned.
+    from a real robot or a bag, the robot is the whole model that was learned, and each
+    simulator option changes just its own term.
     """
     from tmpi_control.analysis import evaluation
-    from tmpi_control.runs.policy_file import read_policy
+    from tmpi_control.runs.policy_file import load_policy
 
-    stored = read_policy(policy)
-    settings = stored.policy.settings
-    if not settings.sim:
-        settings = evaluation.simulating_its_model(stored.policy)
-    settings = replace(settings, **parse_values(given(options)))
-    check_task(settings)
-    result = evaluation.evaluate(stored.policy, settings, episodes=episodes, seed=seed)
+    learned, changes = load_policy(policy), parse_values(given(options))
+    result = evaluation.evaluate(learned, episodes=episodes, seed=seed, **changes)
+    settings = replace(learned.settings, **changes)
     lines = [
         f"On task {settings.task}, the policy {evaluation.describe_evaluation(result)}.",
         f"Out of bounds: {result.out_of_bounds}. Timeouts: {result.timeouts}.",
@@ -72,88 +59,6 @@ def evaluate(policy: Path, episodes: int, seed: int, as_json: bool, **options: A
     )
 
 
-def _names(setting: str, values: tuple[str, ...]) -> list[str]:
-    return list(
-        dict.fromkeys(SETTINGS[setting].parse(n) for value in values for n in value.split(","))
-    )
-
-
-@click.command(cls=SettingsCommand, settings=_STUDIED, job="learn")
-@click.option(
-    "--algorithm",
-    multiple=True,
-    default=ALGORITHMS,
-    help="Learners, repeated or with commas. [default: all]",
-)
-@click.option(
-    "--task",
-    multiple=True,
-    default=SETTINGS["task"].choices,
-    help="Tasks, likewise. [default: both]",
-)
-@click.option(
-    "--trials",
-    type=click.IntRange(1, 10_000),
-    default=10,
-    show_default=True,
-    help="Seeds for each.",
-)
-@click.option(
-    "--workers", type=click.IntRange(1, 512), help="Processes. [default: one for each core]"
-)
-@json_option
-def study(
-    algorithm: tuple[str, ...],
-    task: tuple[str, ...],
-    trials: int,
-    workers: int | None,
-    as_json: bool,
-    **options: Any,
-) -> None:
-    """Compare the learners as the paper does; write study.csv, study.json and report.html."""
-    from rich.console import Console
-    from rich.progress import Progress
-    from rich.table import Table
-
-    from tmpi_control.analysis.study import run_study
-    from tmpi_control.analysis.study_tables import study_tables
-    from tmpi_control.learning.registry import learner_class
-    from tmpi_control.report.study import write_study_report
-    from tmpi_control.runs.files import csv_text, replace_file
-    from tmpi_control.runs.folder import new_folder
-
-    settings = resolve("learn", **given(options))
-    algorithms, tasks = _names("algorithm", algorithm), _names("task", task)
-    for name in algorithms:
-        learner_class(name)
-    folder = new_folder(settings.out, "study")
-    with Progress(console=Console(stderr=True), transient=True) as progress:
-        bar = progress.add_task("Trials")
-        result = run_study(
-            settings,
-            algorithms,
-            tasks,
-            trials,
-            workers or -1,
-            lambda done, total: progress.update(bar, completed=done, total=total),
-        )
-    rows = result.rows()
-    replace_file(
-        folder / "study.csv", csv_text([rows[0], *(row.values() for row in rows)]).encode()
-    )
-    replace_file(folder / "study.json", json.dumps(result.figures(), indent=2).encode())
-    write_study_report(result, folder / "report.html")
-    console = Console(markup=False, highlight=False, width=150)
-    with console.capture() as tables:
-        for name in tasks:
-            for title, (header, *body) in study_tables(result, name).items():
-                table = Table(*header, title=title, title_justify="left", box=None)
-                for row in body:
-                    table.add_row(*row)
-                console.print(table, "")
-    show(result.figures(), [tables.get(), f"Report: {folder / 'report.html'}"], as_json=as_json)
-
-
 @click.command()
 @click.argument("runs", metavar="RUN...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option(
@@ -163,7 +68,7 @@ def study(
 )
 @json_option
 def report(runs: tuple[Path, ...], out: Path | None, as_json: bool) -> None:
-    """Rebuild a run's report, also of an interrupted one, or compare several runs."""
+    """Rebuild the report of a study or a run, also of an interrupted run, or compare runs."""
     from tmpi_control.analysis.run_data import RunData
     from tmpi_control.report.closing import complete_episodes
     from tmpi_control.report.runs import write_run_report
@@ -171,6 +76,13 @@ def report(runs: tuple[Path, ...], out: Path | None, as_json: bool) -> None:
 
     if out and out.suffix.lower() not in (".html", ".htm"):
         raise click.BadParameter(f"{out} should end in .html", param_hint="--out")
+    if studies := [run for run in runs if is_study(run)]:
+        if len(runs) > 1:
+            raise InputError(f"{studies[0]} is a study, which is reported alone")
+        from tmpi_control.analysis.study_results_file import read_results
+
+        report_study(read_results(runs[0]), runs[0], out, as_json=as_json)
+        return
     data = [RunData(RunFolder(run)) for run in runs]
     for run in data:
         if not run.folder.is_being_driven():

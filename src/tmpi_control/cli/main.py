@@ -4,7 +4,7 @@ import os
 
 import click
 
-from tmpi_control.cli import analysis, bag, path, run
+from tmpi_control.cli import analysis, bag, path, run, study
 from tmpi_control.errors import exit_on_error
 
 
@@ -14,7 +14,7 @@ from tmpi_control.errors import exit_on_error
         run.robot,
         run.follow,
         analysis.evaluate,
-        analysis.study,
+        study.study,
         analysis.report,
         bag.bag,
         path.path,

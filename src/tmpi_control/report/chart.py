@@ -25,6 +25,7 @@ _STYLE: Any = {
     "font.size": 10,
     "font.sans-serif": ["DejaVu Sans", "Helvetica", "Arial"],
     "svg.fonttype": "none",
+    "pdf.fonttype": 42,  # Publishers refuse the default, Type 3.
     "svg.hashsalt": "tmpi",
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -35,13 +36,30 @@ _STYLE: Any = {
     "legend.frameon": False,
     "legend.fontsize": 8.5,
 }
+_LEGEND_ABOVE: Any = {"loc": "lower left", "bbox_to_anchor": (-0.1, 1.0), "ncol": 3}
+_LEGEND_BELOW: Any = {"loc": "upper center", "bbox_to_anchor": (0.45, -0.17), "ncol": 2}
+
+
+def literal(text: str) -> str:
+    """Return a user's text so that matplotlib reads no mathematics in it, and hides no _label."""
+    return text.replace("$", r"\$").replace("_", "\N{ZERO WIDTH SPACE}_", text.startswith("_"))
 
 
 class Chart:
     """A pair of axes with a caption."""
 
-    def __init__(self, caption: str, x_label: str, y_label: str, *, equal: bool = False) -> None:
+    def __init__(
+        self,
+        caption: str,
+        x_label: str,
+        y_label: str,
+        *,
+        equal: bool = False,
+        long_labels: bool = False,
+    ) -> None:
+        """With `long_labels` the legend goes below, and the picture grows to hold it."""
         self.caption = caption
+        self._long_labels = long_labels
         with mpl.rc_context(_STYLE):
             self.figure = Figure(figsize=(5.4, 3.7))
             self.axes = self.figure.add_axes(
@@ -55,10 +73,7 @@ class Chart:
         """Draw a line, thinned if it is long, and return its colour."""
         x, y = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
         every = len(x) // _MOST_POINTS + 1
-        # matplotlib would read $ as mathematics, and hide a label that starts with _.
-        text = label.replace("$", r"\$").replace(
-            "_", "\N{ZERO WIDTH SPACE}_", label.startswith("_")
-        )
+        text = literal(label)
         return self.axes.plot(x[::every], y[::every], label=text or None, **style)[0].get_color()
 
     def series(self, times: Floats, values: Floats, label: str = "", **style: Any) -> None:
@@ -82,19 +97,21 @@ class Chart:
             coloured, cax=self.figure.add_axes((0.84, 0.135, 0.025, 0.8)), label=label
         )
 
-    def render(self, file_format: str = "svg") -> bytes:
-        """Return the picture."""
+    def render(self, file_format: str = "svg", dpi: int = 130) -> bytes:
+        """Return the picture, which has no date in it."""
         content = io.BytesIO()
         with mpl.rc_context(_STYLE):
             if self.axes.get_legend_handles_labels()[0]:
-                self.axes.legend(
-                    loc="lower left",
-                    bbox_to_anchor=(-0.1, 1.0),
-                    ncol=3,
-                    columnspacing=1.0,
-                    handlelength=1.4,
-                )
-            self.figure.savefig(content, format=file_format, dpi=130, metadata={"Date": None})
+                place = _LEGEND_BELOW if self._long_labels else _LEGEND_ABOVE
+                length = 2.4 if self._long_labels else 1.4  # Long enough to show dashes.
+                self.axes.legend(columnspacing=1.0, handlelength=length, **place)
+            self.figure.savefig(
+                content,
+                format=file_format,
+                dpi=dpi,
+                metadata={"CreationDate" if file_format == "pdf" else "Date": None},
+                bbox_inches="tight" if self._long_labels else None,
+            )
         return content.getvalue()
 
     def data_url(self) -> str:

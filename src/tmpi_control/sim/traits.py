@@ -1,13 +1,13 @@
-"""The simulator's settings as a model of the robot, and back."""
+"""The simulator's settings as a model of the robot, or as changes to a learned one."""
 
 from __future__ import annotations
 
-from dataclasses import replace
+from collections.abc import Collection
 from functools import lru_cache
-from math import sqrt, tan
+from math import copysign, sqrt, tan
 from operator import attrgetter
-from typing import Any
 
+from tmpi_control.errors import InputError
 from tmpi_control.geometry import NOMINAL_WHEELBASE
 from tmpi_control.settings import Settings
 from tmpi_control.vehicle.car import VEHICLES, CarModel
@@ -32,7 +32,16 @@ _PARAMETERS = {
     "sim_wheel_deadband": "wheels.deadband",
     "sim_half_track": "wheels.half_track",
     "sim_slip": "slip",
+    "sim_position_noise": "noise.position",
+    "sim_yaw_noise": "noise.yaw",
 }
+_STEERING = {
+    "sim_steering_limit": "turn.top",
+    "sim_steering_speed": "turn.acceleration",
+    "sim_steering_offset": "turn.bias",
+}
+_OF_STEERING = ("sim_wheelbase", *_STEERING)
+_OF_WHEELS = tuple(name for name, term in _PARAMETERS.items() if term.startswith("wheels."))
 
 
 @lru_cache(maxsize=4)  # An evaluation makes a robot for each start.
@@ -40,46 +49,78 @@ def simulated_model(settings: Settings) -> VehicleModel:
     """Return the robot that the simulator's settings describe. No learner is told it."""
     given = {parameter: getattr(settings, name) for name, parameter in _PARAMETERS.items()}
     parameters = {name: value for name, value in given.items() if value is not None}
-    parameters["turn.bias"] = settings.sim_bias / settings.speed
+    parameters |= _converted("sim_bias", settings) | _converted("noise", settings)
     if settings.vehicle == CarModel.kind:
-        parameters = _with_steering(parameters, settings)
-    spread = settings.noise / sqrt(3)
-    noise = {
-        "noise.speed_spread": spread,
-        "noise.turn_spread": spread,
-        "noise.position": settings.sim_position_noise,
-        "noise.yaw": settings.sim_yaw_noise,
-    }
-    return VEHICLES[settings.vehicle].of(with_ties(parameters) | noise)
+        steering = _steering(settings, settings.sim_wheelbase)
+        parameters["turn.gain"] = (
+            settings.sim_gain * _assumed_wheelbase(settings) / settings.sim_wheelbase
+        )
+        parameters["turn.bias"] += steering["turn.bias"]
+        parameters = steering | parameters
+    return VEHICLES[settings.vehicle].of(with_ties(parameters))
 
 
-def _with_steering(parameters: dict[str, float], settings: Settings) -> dict[str, float]:
-    """Add a bicycle's steering. Only a driver that takes a Twist knows the wheelbase."""
-    wheelbase = settings.sim_wheelbase
-    assumed = NOMINAL_WHEELBASE if settings.cmd_type == "ackermann" else wheelbase
-    limits = {
-        "turn.top": tan(settings.sim_steering_limit) / assumed,
-        "turn.acceleration": settings.sim_steering_speed / assumed,
+def _assumed_wheelbase(settings: Settings) -> float:
+    """Return that by which commands become angles. Only a driver that takes a Twist knows it."""
+    return NOMINAL_WHEELBASE if settings.cmd_type == "ackermann" else settings.sim_wheelbase
+
+
+def _steering(settings: Settings, wheelbase: float) -> dict[str, float]:
+    """Return the terms of a bicycle's steering."""
+    return {
+        "turn.top": tan(settings.sim_steering_limit) / _assumed_wheelbase(settings),
+        "turn.acceleration": settings.sim_steering_speed / _assumed_wheelbase(settings),
+        "turn.bias": tan(settings.sim_steering_offset) / wheelbase,
     }
-    return (
-        limits
-        | parameters
-        | {
-            "turn.gain": parameters["turn.gain"] * assumed / wheelbase,
-            "turn.bias": parameters["turn.bias"] + tan(settings.sim_steering_offset) / wheelbase,
+
+
+def with_traits(model: VehicleModel, settings: Settings, names: Collection[str]) -> VehicleModel:
+    """Return a learned model with the terms changed that these simulator settings describe."""
+    for name in names:
+        if name in (_OF_WHEELS if model.is_car else _OF_STEERING):
+            raise InputError(f"setting '{name}' does not apply to vehicle {model.kind}")
+    terms = {term: attrgetter(term)(model) for term in {*model.parameters(), *TIES, *TIES.values()}}
+    changes = {term: getattr(settings, name) for name, term in _PARAMETERS.items() if name in names}
+    changes |= {term: v for name in names for term, v in _converted(name, settings).items()}
+    if model.is_car:
+        changes |= _steering_changes(model, settings, names)
+    elif not model.wheels.half_track and any(name in _OF_WHEELS for name in names):
+        changes["wheels.half_track"] = settings.sim_half_track
+    # Terms that were learned as one stay one, as does a term that is given as auto.
+    untied = {t: value for t, value in terms.items() if t not in TIES or value != terms[TIES[t]]}
+    known = {term: value for term, value in (untied | changes).items() if value is not None}
+    return model.of(with_ties(known))
+
+
+def _converted(name: str, settings: Settings) -> dict[str, float]:
+    """Return the terms of a setting that is not in the model's units."""
+    if name == "noise":
+        return dict.fromkeys(("noise.speed_spread", "noise.turn_spread"), settings.noise / sqrt(3))
+    return {"turn.bias": settings.sim_bias / settings.speed} if name == "sim_bias" else {}
+
+
+def _steering_changes(
+    model: VehicleModel, settings: Settings, names: Collection[str]
+) -> dict[str, float]:
+    """Return what the named settings make of a learned car's steering."""
+    changes, wheelbase = {}, settings.sim_wheelbase
+    if settings.cmd_type == "ackermann":  # The learned gain is one metre over the wheelbase.
+        if "sim_wheelbase" not in names:
+            wheelbase = NOMINAL_WHEELBASE / abs(model.turn.gain)
+        if "sim_wheelbase" in names or "sim_gain" in names:
+            gain = settings.sim_gain if "sim_gain" in names else copysign(1, model.turn.gain)
+            changes["turn.gain"] = gain * NOMINAL_WHEELBASE / wheelbase
+    elif set(names) & set(_OF_STEERING) == {"sim_wheelbase"}:
+        raise InputError(
+            "setting 'sim_wheelbase' alone changes nothing, since this car was not learned with "
+            "cmd_type ackermann: give a sim_steering_... setting with it, or sim_gain"
+        )
+    steering = _steering(settings, wheelbase)
+    if settings.cmd_type != "ackermann":  # The model's limits come before its gain.
+        steering |= {
+            t: steering[t] / abs(model.turn.gain) for t in ("turn.top", "turn.acceleration")
         }
-    )
-
-
-def with_traits_of(model: VehicleModel, settings: Settings) -> Settings:
-    """Return the settings with the simulator made like a model. Its noise stays as it is."""
-    traits: dict[str, Any] = {name: attrgetter(p)(model) for name, p in _PARAMETERS.items()}
-    # What is tied is left so, for it to follow a value that the user overrides.
-    for name, parameter in _PARAMETERS.items():
-        if parameter in TIES and traits[name] == attrgetter(TIES[parameter])(model):
-            traits[name] = None
-    if model.wheels.is_ideal:
-        del traits["sim_half_track"]
-    if model.is_car:  # Its gain and limits are those of its commands, whatever their type.
-        traits |= {"cmd_type": "auto", "sim_steering_offset": 0.0}
-    return replace(settings, sim_bias=model.turn.bias * settings.speed, **traits)
+    changes |= {term: steering[term] for name, term in _STEERING.items() if name in names}
+    if "sim_bias" in names and "sim_steering_offset" in names:
+        changes["turn.bias"] += settings.sim_bias / settings.speed
+    return changes
