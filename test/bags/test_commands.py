@@ -20,6 +20,9 @@ from tmpi_control.vehicle.motion import TURN, PooledMotion
 
 PUBLIC = Path(__file__).parents[3] / "shared" / "bags"
 EXPECTED = json.loads((PUBLIC / "expected.json").read_text()) if PUBLIC.exists() else {}
+WITHOUT_PUBLIC_BAGS = pytest.param(
+    "public", marks=pytest.mark.skip(reason="needs the public bags, in ../shared/bags")
+)
 
 
 def as_a_pure_delay(bag):
@@ -35,7 +38,7 @@ def as_a_pure_delay(bag):
     return max(np.arange(0, 1, 0.01), key=likeness)
 
 
-@pytest.mark.parametrize("name", EXPECTED)
+@pytest.mark.parametrize("name", list(EXPECTED) or [WITHOUT_PUBLIC_BAGS])
 def test_public_bags_match_their_independent_figures(tmpi, name):
     expected = dict(EXPECTED[name] or {})
     if not expected:
