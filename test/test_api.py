@@ -13,7 +13,7 @@ def test_every_public_name_exists():
 
 def test_a_policy_turns_towards_the_line_and_refuses_nonsense():
     policy = tmpi_control.train("tmpi_pooled", task="tracking", episodes=3).policy
-    assert (policy.turn_rate(0.5, 0.0), policy.turn_rate(-0.5, 6.28)) == (-5.236, 5.236)
+    assert (policy.turn_rate(0.5, 0.0), policy.turn_rate(-0.5, 6.28)) == (-6, 6)
     with pytest.raises(ValueError, match="finite"):
         policy.turn_rate(float("nan"), 0)
 
@@ -30,5 +30,5 @@ def test_the_gymnasium_environment_passes_its_checker_and_sets_the_same_task():
     (state, info), ends = env.reset(seed=1), []
     while not info["outcome"]:
         state, reward, *ends, info = env.step(round(policy.turn_rate(*state.tolist()) / 5.236) + 1)
-        assert reward == pytest.approx(-(state[0] ** 2) - 0.001 * state[1] ** 2, abs=1e-6)
+        assert reward == pytest.approx(-abs(state[0]) - 0.005 * state[1] ** 2, abs=1e-6)
     assert (info["outcome"], ends) == ("success", [False, True])

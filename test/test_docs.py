@@ -18,7 +18,7 @@ def test_the_settings_page_is_current():
 
 def test_the_first_example_runs(capsys):
     exec(EXAMPLES[0], {})
-    assert capsys.readouterr().out.split() == ["success", "1.0", "-5.236"]
+    assert capsys.readouterr().out.split() == ["success", "1.0", "-6.0"]
 
 
 def test_the_example_learner_learns_from_python_and_from_the_command_line(

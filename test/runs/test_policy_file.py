@@ -47,6 +47,12 @@ def test_a_mismatched_policy_is_refused_with_the_differences():
         prepare("follow", {"policy": "policy.npz"})
 
 
+def test_a_table_learned_at_a_robots_speeds_brings_its_costs_to_the_robot():
+    train(episodes=1, task="tracking", speed=0.12, max_turn_rate=1).save("policy.npz")
+    settings = prepare("robot", {"policy": "policy.npz"})
+    assert (settings.offset_exponent, settings.successor) == (1, "same_action")
+
+
 def test_a_simulations_speed_does_not_reach_a_real_robot():
     train("tmpi_pooled", episodes=2).save("policy.npz")
     settings = prepare("robot", {"resume": "policy.npz"})

@@ -36,6 +36,28 @@ def test_a_learning_run_steers_resumes_and_reports(tmpi, run, turn_rate, value, 
     assert tmpi("report", "run", "--json")["runs"][0]["steps"] == steps
 
 
+@pytest.mark.parametrize(
+    ("run", "resumed", "repeated"),
+    [
+        ("format1/tmpi", (2007, 52.0988), (1697, 45.888)),
+        ("format1/sarsa_lambda", (1948, 73.4458), (1693, 65.2584)),
+    ],
+)
+def test_a_run_learns_on_as_the_release_that_made_it_did(run, resumed, repeated):
+    def outcome(**start):
+        training = train(episodes=20, **start)
+        return training.progress.total_steps, round(training.policy.tables()["values"].sum(), 4)
+
+    assert outcome(resume=STORED / run) == resumed
+    assert outcome(config=STORED / run / "config.yaml") == repeated
+
+
+def test_a_policy_to_start_from_brings_its_costs_and_its_form_of_the_equations():
+    settings = prepare("learn", {"policy": STORED / "format1/tmpi"})
+    assert (settings.successor, settings.td_cost) == ("policy", "sampled")
+    assert (settings.offset_exponent, settings.departure_cost, settings.speed) == (2, 10, 0.4)
+
+
 @pytest.mark.parametrize("version", ["format1", "format2"])
 def test_a_robots_policy_follows_and_resumes_on_a_robot(version):
     run = STORED / version / "robot"

@@ -8,7 +8,7 @@ from tmpi_control.settings import SETTINGS, resolve
 from tmpi_control.settings.config_file import format_config
 from tmpi_control.settings.resolve import values_of
 
-CLEAN = {"speed": 0.5, "heading_cost": 0.001, "task": "tracking", "record": True}
+CLEAN = {"speed": 0.5, "heading_cost": 0.005, "task": "tracking", "record": True}
 
 
 @pytest.mark.parametrize(
@@ -67,8 +67,8 @@ def test_robot_profiles_stay_within_the_wheels_top_speed(profile, track, top_spe
 @pytest.mark.parametrize(
     "text",
     [
-        "speed: 0.5\nheading_cost: 1e-3\ntask: tracking\nrecord: true",
-        "\ufeffspeed: 0,5\r\n\r\nHeading-Cost: 1E-3\r\nTASK: Tracking\r\nrecord: Yes\r\n",
+        "speed: 0.5\nheading_cost: 5e-3\ntask: tracking\nrecord: true",
+        "\ufeffspeed: 0,5\r\n\r\nHeading-Cost: 5E-3\r\nTASK: Tracking\r\nrecord: Yes\r\n",
         "# A title\n/**:\n  ros__parameters: {speed: .5, task: 'tracking', record: on}",
         "robot1:\n  learner:\n    ros__parameters: {speed: 0.5, task: tracking}\n"
         "/robot1/simulator:\n  ros__parameters: {speed: '0.50', record: true}",

@@ -32,7 +32,8 @@ def test_distance_and_turn_are_scaled_by_independent_uniform_noise_along_an_exac
 
 
 def test_dead_time_gain_and_bias():
-    turn = steps(Command(0.4, 1.0), 4, noise=0, sim_delay=0.25, sim_gain=-0.5, sim_bias=0.1)[2]
+    traits = {"sim_delay": 0.25, "sim_gain": -0.5, "sim_bias": 0.1}
+    turn = steps(Command(0.4, 1.0), 4, speed=0.4, noise=0, **traits)[2]
     assert turn == pytest.approx([0, 0, -0.02, -0.04])
 
 

@@ -8,8 +8,8 @@ class SarsaLambda(TemporalDifferenceLearner):
     """Learns the value of the policy that it drives, exploration included."""
 
     # From benchmarks/baselines.py.
-    paper_tuning = Tuning(epsilon=0.1, step_size=0.7)
-    best_tuning = Tuning(epsilon=0.5, epsilon_decay=0.97, step_size=0.7)
+    paper_tuning = Tuning(epsilon=0.02, step_size=0.7)
+    best_tuning = Tuning(epsilon=1.0, epsilon_hold=90, epsilon_decay=0.8, step_size=0.5)
 
     def update(self, pair: int, cost: float, chosen_value: float, best_value: float) -> None:
         """Credit the traced pairs with the error against the action chosen next."""

@@ -8,8 +8,8 @@ class WatkinsQLambda(TemporalDifferenceLearner):
     """Q-learning whose errors reach back as far as the actions were greedy."""
 
     # From benchmarks/baselines.py.
-    paper_tuning = Tuning(epsilon=0.1, step_size=0.7)
-    best_tuning = Tuning(epsilon=0.5, epsilon_decay=0.97, step_size=0.7)
+    paper_tuning = Tuning(epsilon=0.02, step_size=0.85)
+    best_tuning = Tuning(epsilon=0.1, epsilon_decay=0.92, step_size=0.85)
 
     def update(self, pair: int, cost: float, chosen_value: float, best_value: float) -> None:
         """Credit the traced pairs, and cut the traces if the next action explores."""
