@@ -5,9 +5,11 @@ from pathlib import Path
 from benchmarks.common import FRESH_SEED
 from support.rigs import OwnSimulator, learning_rig
 from tmpi_control.analysis.study import run_study
+from tmpi_control.analysis.study_plan import StudyPlan
+from tmpi_control.analysis.study_rows import rows_of
 from tmpi_control.report import plots
 from tmpi_control.report.chart import BLUE
-from tmpi_control.report.study import study_curve
+from tmpi_control.report.study_charts import study_curve
 from tmpi_control.runs.records import track_of
 from tmpi_control.settings import ALGORITHMS, resolve
 
@@ -18,5 +20,7 @@ if __name__ == "__main__":
     chart = plots.trajectories("", map(track_of, rig.results), rig.settings, BLUE)
     (DOCS / "learning.png").write_bytes(chart.render("png"))
 
-    study = run_study(resolve(seed=FRESH_SEED), ALGORITHMS, ["tracking"], trials=10)
+    settings = resolve(seed=FRESH_SEED)
+    rows = rows_of(ALGORITHMS, settings, variants=False)
+    study = run_study(StudyPlan(settings, rows, ["tracking"]))
     (DOCS / "study.png").write_bytes(study_curve(study, "tracking", "steps_to_goal").render("png"))

@@ -105,6 +105,11 @@ def test_a_new_learner_knows_nothing_and_its_policy_is_repeatable():
     np.testing.assert_equal(first.policy().tables(), second.policy().tables())
 
 
+def test_a_table_of_another_size_is_refused():
+    with pytest.raises(ValueError, match="size 5"):
+        taught("q_learning").restore({"q": np.zeros(5)})
+
+
 def test_ties_are_broken_at_random_among_the_best():
     learner = taught("q_learning")
     learner.restore({"q": table(learner, {X: [1, 2, 1]})})

@@ -51,7 +51,8 @@ def test_equation_8_restarts_a_trace_at_one():
 
 def test_a_trace_is_dropped_only_once_it_is_below_a_millionth():
     traces = Traces(resolve())
-    for pair in (*range(50), 0, *range(50, 65)):
+    # Pair 0 comes back while it still has a trace, so it is no longer the oldest.
+    for pair in (*range(1, 41), 0, *range(41, 50), 0, *range(50, 65)):
         traces.visit(pair)
     # 0.54 ** 22 is 1.3 millionths.
     assert dict(traces.items()) == pytest.approx(

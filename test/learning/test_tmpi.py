@@ -29,6 +29,10 @@ def test_equations_6_to_9_with_the_terminal_cost_of_equation_3():
     assert estimate.arrivals == {(A, 1): 1, (B, 0): 1}
 
 
+def test_each_arrival_counts():
+    assert evaluate_episode([Transition(A, 1, A)] * 3, SETTINGS).arrivals == {(A, 0): 3}
+
+
 def test_equation_6_with_the_sampled_cost():
     # Step 3: d = 3 + 4 - 2.566 = 4.434.
     estimate = evaluate_episode(THERE_AND_BACK, resolve(departure_cost=4, td_cost="sampled"))
@@ -86,6 +90,15 @@ def test_whole_episodes_lead_to_the_policy_of_equation_16(learner):
     # A dear step to the left brings its Q to (1 + 3) / 2 + 0.9 x 6.
     learner.learn(Trajectory((), [seen(0.5), seen(0.6, 3)], [1, 1]))
     assert (learner.act(seen(0.5)), learner.policy().value(0.5, 0)) == (-1, 7)
+
+
+def test_the_other_form_of_equation_15_follows_the_latest_policy(learner):
+    other = Tmpi(resolve(successor="policy", max_turn_rate=1))
+    other.restore(learner.knowledge())
+    # Mu turns left at 0.5, where J is 4.24. Straight on from 0.4, Q is 1 + 0.9 x 4.24.
+    for turn_rate, cost in ((-1, 9), (0, 1), (1, 9)):
+        other.learn(Trajectory((), [seen(0.4), seen(0.5, cost)], [turn_rate, 0]))
+    assert other.policy().value(0.4, 0) == pytest.approx(4.816)
 
 
 def test_the_first_policy_is_random_and_goes_by_the_seed():
