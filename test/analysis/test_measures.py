@@ -56,7 +56,10 @@ def test_a_short_last_window_is_no_best():
     ("rows", "verdict"),
     [
         ({"a": [20, 21, 22], "b": [10, 11, 12]}, "b learned fastest"),
-        ({"a": [10, 11, 12], "b": [13, 14, 15], "c": [40, 41, 42]}, "set it apart from b."),
+        (
+            {"a": [10, 11, 12], "b": [13, 14, 15], "c": [40, 41, 42]},
+            "from b. It is ahead of the rest.",
+        ),
         ({"a": [10, 11, 12], "b": [None] * 3}, "a learned fastest"),
         ({"a": [10, 11, 12], "b": [40, None, None]}, "a learned fastest"),
         ({"a": [10, 11, 12], "b": [5, None, None]}, "no clear winner"),

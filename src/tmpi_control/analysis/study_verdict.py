@@ -45,9 +45,10 @@ def _verdict(results: Sequence[Result], trials: int) -> str:
         if rival is not first and not is_surely_sooner(first.measures, rival.measures, trials)
     ]
     if level:
+        rest = " It is ahead of the rest." if len(level) < len(results) - 1 else ""
         return (
             f"no clear winner. {first.learner} reached {reached}, but the 95% intervals do not "
-            f"set it apart from {'; '.join(level)}."
+            f"set it apart from {'; '.join(level)}.{rest}"
         )
     return f"{first.learner} learned fastest, with {reached}."
 
