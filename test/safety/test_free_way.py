@@ -124,3 +124,11 @@ def test_a_post_between_the_edges_of_a_fan_is_met(direction):
     assert way - 0.06 < BOX.free_way_in_fan(post, direction, (-1, 1), 2) <= way
     assert BOX.free_way_in_fan(post, direction, (-1, 1), 1.5) == inf
     assert BOX.free_way_in_fan(post, direction, (0.5, 1), 2) == inf
+
+
+@pytest.mark.parametrize("curvature", [-2, 0, 0.5])
+def test_a_fan_of_one_arc_overlooks_no_point_beside_it(curvature):
+    command = Command(1, curvature)
+    for point in np.random.default_rng(0).uniform(-1, 1, (150, 2)) @ [[1], [1j]]:
+        stepped = DISC.free_way(point, command, 1)
+        assert DISC.free_way_in_fan(point, 1, (curvature, curvature), 1) == stepped

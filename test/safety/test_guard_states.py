@@ -88,6 +88,13 @@ def test_when_idle_it_brakes_briefly_and_leaves_the_topic_until_the_next_move():
     assert step(guard, 100) == GO
 
 
+def test_a_reversing_robot_is_braked_too():
+    guard = guard_with()
+    step(guard, 10, Command(-0.1, 0.0))
+    idle(guard)
+    assert guard.output(10) == STOP
+
+
 def test_when_idle_it_does_not_brake_against_another_driver():
     guard = guard_with()
     step(guard, 10)

@@ -82,7 +82,7 @@ def test_a_driver_that_knows_the_wheelbase_takes_the_gain_into_the_limits():
 
 @pytest.mark.parametrize("vehicle", [VehicleModel, CarModel])
 def test_a_mirrored_robot_makes_the_same_motion_backwards(vehicle):
-    robot = Drivetrain(vehicle.of(SKEWED | SLIDING | SLOW), 0)
+    robot = Drivetrain(vehicle.of(SKEWED | SLIDING | SLOW | {"drive.acceleration": 1}), 0)
     robot.command(0, 0.5, 0.4)
     robot.advance(0.5)
     robot.command(0.5, 0.2, -0.3)
