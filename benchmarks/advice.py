@@ -36,7 +36,7 @@ def row(entry: Entry, delay: float) -> list[str]:
     """Record Nav2's stock lookahead on each path, and then try the advice there."""
     cells, findings = [], set()
     for shape in (arcs, waves):
-        lap = partial(drive, entry, delay, shape(FRESH_SEED + 1, entry.size))
+        lap = partial(drive, entry, delay, shape(FRESH_SEED + 2, entry.size))
         stock, recorded = lap(STOCK_LOOKAHEAD)
         advised = analysed(recorded)["config"].get(PURSUIT, {}).get("lookahead_dist")
         if advised is None:

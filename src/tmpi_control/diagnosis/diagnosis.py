@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -134,5 +134,7 @@ def _pursuit(
     if rates.recording.steers_by_angle and isinstance(model, CarModel):
         model = model.with_its_wheelbase_known
     turn_rate = min(turn_rate, speed / (_CAR_BENDS_IN_RADII * model.turning_radius + 1e-9))
-    lookahead = best_lookahead(model, course_for(paths, speed, turn_rate), speed, period)
+    lookahead = best_lookahead(
+        replace(estimate, model=model), course_for(paths, speed, turn_rate), speed, period
+    )
     return pursuit_config(lookahead, speed) if lookahead else {}

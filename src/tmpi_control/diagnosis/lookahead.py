@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import inf
 
 import numpy as np
@@ -11,6 +12,7 @@ from tmpi_control.control.pure_pursuit import curvature_towards
 from tmpi_control.geometry import Floats, Points, Pose, along_arc, as_points
 from tmpi_control.paths.path import Path
 from tmpi_control.vehicle.drivetrain import Drivetrain
+from tmpi_control.vehicle.estimate import Estimate
 from tmpi_control.vehicle.model import VehicleModel
 
 _TRIAL_S = 16.0
@@ -23,6 +25,7 @@ _SHORTEST_IN_DELAYS = 2.0
 _LEAST = 0.05
 _GROWTH = 1.06
 _MOST_TRIALS = 48
+_USUAL_RAMP, _BEYOND_ASSURED, _HOLDING = 2.0, 1.4, 4.0
 _SPARE = 1.15
 """Too short is far worse than too long, so the longest within this factor of the best is taken."""
 
@@ -44,22 +47,34 @@ def course_for(paths: Sequence[Path], speed: float, turn_rate: float) -> Points:
     return np.cumsum(spacing * np.exp(1j * np.cumsum(bends * turn_rate * _SAMPLE_S)))
 
 
-def best_lookahead(
-    model: VehicleModel, course: Points, speed: float, period: float
-) -> float | None:
+def best_lookahead(estimate: Estimate, course: Points, speed: float, period: float) -> float | None:
     """Return the lookahead for a controller of this period, unless none holds the course."""
+    model = estimate.model
+    best = _within(_errors(model, course, speed, period), _SPARE)[-1:]
+    if best and model.turn.acceleration == inf:
+        # The driving may have been too gentle to show a limit, and too short would then be ruin.
+        ramp = max(_BEYOND_ASSURED * estimate.ramp("turn.acceleration"), _USUAL_RAMP)
+        slower = replace(model, turn=replace(model.turn, acceleration=ramp, braking=ramp))
+        best += _within(_errors(slower, course, speed, period), _HOLDING)[:1]
+    return max(best, default=None)
+
+
+def _within(errors: dict[float, float], factor: float) -> list[float]:
+    """Return the lookaheads whose error is within a factor of the least, the shortest first."""
+    least = min(errors.values())
+    return [size for size, error in errors.items() if error <= factor * least < inf]
+
+
+def _errors(model: VehicleModel, course: Points, speed: float, period: float) -> dict[float, float]:
+    """Return the error of ever longer lookaheads, until that is clearly growing."""
     turn = model.turn
-    lookahead = max(
-        speed * (_SHORTEST_IN_DELAYS * (turn.dead_time + period / 2) + turn.lag), _LEAST
-    )
+    shortest = speed * (_SHORTEST_IN_DELAYS * (turn.dead_time + period / 2) + turn.lag)
     errors: dict[float, float] = {}
-    for _ in range(_MOST_TRIALS):
+    for lookahead in (max(shortest, _LEAST) * _GROWTH**k for k in range(_MOST_TRIALS)):
         errors[lookahead] = _error(model, course, speed, period, lookahead)
         if inf > errors[lookahead] > 2 * _SPARE * min(errors.values()):
             break
-        lookahead *= _GROWTH
-    least = min(errors.values())
-    return max(size for size in errors if errors[size] <= _SPARE * least) if least < inf else None
+    return errors
 
 
 def _error(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import inf
 
 import numpy as np
 
@@ -16,7 +17,7 @@ _CLEAR_SPEED, _CLEAR_TURN_RATE = 0.02, 0.1
 
 
 def without_idle_ramps(estimate: Estimate, drives: Sequence[Drive]) -> Estimate:
-    """Drop a ramp that never held the robot back by much: gentle driving fits almost any."""
+    """Drop a very slow ramp that never held the robot back by much: gentle driving fits any."""
     motion, values = PooledMotion(drives), terms_of(estimate)
     fitted, kind = motion.predict(estimate.model), type(estimate.model)
     idle: tuple[str, ...] = ()
@@ -24,7 +25,8 @@ def without_idle_ramps(estimate: Estimate, drives: Sequence[Drive]) -> Estimate:
         ramps = (f"{part}.acceleration", f"{part}.braking")
         rest = {name: value for name, value in values.items() if name not in ramps}
         change = np.abs(motion.predict(model_of(rest, kind)) - fitted)[row] / motion.duration
-        if change.max() < clear:
+        is_slow = any(values.get(name, inf) < RAMP_RANGES[name][0] for name in ramps)
+        if is_slow and change.max() < clear:
             values, idle = rest, (*idle, part)
     if values == terms_of(estimate):
         return estimate
