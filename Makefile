@@ -1,6 +1,8 @@
 # For machines without ROS. Each target sets up .venv with the versions in constraints.txt.
 PYTHON ?= python3
 MAMBA ?= micromamba
+# More than the cores, since the nodes' tests mostly wait.
+WORKERS ?= 5
 BIN := .venv/bin
 
 # The rclpy from PyPI must not mix with a sourced ROS installation.
@@ -8,16 +10,21 @@ ifdef ROS_DISTRO
 unexport ROS_DISTRO PYTHONPATH LD_LIBRARY_PATH AMENT_PREFIX_PATH RMW_IMPLEMENTATION
 endif
 
-.PHONY: learn test docs gazebo
+.PHONY: learn test quick lint docs gazebo
 
 learn: .venv/has-ros,bags
 	$(BIN)/tmpi learn $(ARGS)
 
-test: .venv/interfaces
+test: lint
+	$(BIN)/pytest --numprocesses $(WORKERS) --dist worksteal $(ARGS)
+
+quick: lint
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m 'not slow' $(ARGS)
+
+lint: .venv/interfaces
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest $(ARGS)
 
 docs: .venv/has-ros,bags
 	$(BIN)/python -m tmpi_control.settings.reference > docs/settings.md

@@ -22,6 +22,13 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=100
 )
 settings.load_profile("seeded")
+SLOW_FIXTURES = {"tmpi", "started", "ros", "mujoco_robot"}
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW_FIXTURES & set(item.fixturenames) or "test/control/" in item.nodeid:
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(autouse=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from plant.gazebo_robot import IS_INSTALLED, GazeboRobot
+from plant.gazebo_robot import GazeboRobot
 from support.contest import lap
 from support.courses import arcs, three_point_turn, with_curvatures
 from support.rigs import OwnSimulator, following_rig, learning_rig
@@ -21,7 +21,6 @@ from tmpi_control.runs.prepare import prepare
 
 CAR = {"vehicle": "car", "speed": 0.6, "max_turn_rate": 1.0}
 RADIUS = 0.33 / math.tan(0.42) / 0.88
-needs_gazebo = pytest.mark.skipif(not IS_INSTALLED, reason="needs make gazebo")
 
 
 def car(**traits):
@@ -152,7 +151,7 @@ def test_a_stored_policy_brings_its_vehicle_and_checks_a_file():
         prepare("follow", {"policy": "car.npz", "vehicle": "differential"})
 
 
-@needs_gazebo
+@pytest.mark.usefixtures("gazebo_robot")
 def test_gazebos_car_is_learned_in_two_minutes_and_beats_pure_pursuit():
     def make():
         return GazeboRobot("ackermann_steering")

@@ -8,7 +8,7 @@ import pytest
 
 pytest.importorskip("rosbags", reason="needs the extra 'bags'")
 
-from plant.gazebo_robot import IS_INSTALLED, GazeboRobot
+from plant.gazebo_robot import GazeboRobot
 from plant.localiser import Localiser
 from support import bags
 from support.courses import arcs, waves, with_curvatures
@@ -304,7 +304,7 @@ def test_a_robot_that_drives_on_without_commands():
     only_finding(analysed(m for m in messages if m[0] == "/odom" or m[1] < 24), "no_timeout")
 
 
-@pytest.mark.skipif(not IS_INSTALLED, reason="needs make gazebo")
+@pytest.mark.usefixtures("gazebo_robot")
 def test_on_gazebo_the_advised_lookahead_is_near_the_best():
     def lap(lookahead):
         with GazeboRobot("diff_drive", delay=0.1) as robot:

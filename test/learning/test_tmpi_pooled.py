@@ -18,6 +18,7 @@ from tmpi_control.settings import resolve
     ],
     ids=str,
 )
+@pytest.mark.slow
 def test_is_reliable_after_3_episodes_and_near_the_optimum_after_10(task, robot):
     assert (
         evaluate(train("tmpi_pooled", task=task, episodes=3, **robot).policy).success_rate >= 0.99
