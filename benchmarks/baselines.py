@@ -8,8 +8,10 @@ CHANCE = 1.0
 """With 30 seeds, a neighbour that is no better often scores this much lower."""
 
 if __name__ == "__main__":
-    given = options(__doc__, trials=30).parse_args()
-    for algorithm in BASELINES:
+    parser = options(__doc__, trials=30)
+    parser.add_argument("--algorithm", choices=BASELINES, help="only this one")
+    given = parser.parse_args()
+    for algorithm in [given.algorithm] if given.algorithm else BASELINES:
         learner = learner_class(algorithm)
         starts = {
             "paper": {"step_size": learner.paper_tuning.step_size},

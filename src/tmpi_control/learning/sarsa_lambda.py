@@ -9,7 +9,7 @@ class SarsaLambda(TemporalDifferenceLearner):
 
     # From benchmarks/baselines.py.
     paper_tuning = Tuning(epsilon=0.02, step_size=0.7)
-    best_tuning = Tuning(epsilon=1.0, epsilon_hold=90, epsilon_decay=0.8, step_size=0.5)
+    best_tuning = Tuning(epsilon=1.0, epsilon_hold=150, epsilon_decay=0.92, step_size=0.5)
 
     def update(self, pair: int, cost: float, chosen_value: float, best_value: float) -> None:
         """Credit the traced pairs with the error against the action chosen next."""
