@@ -9,7 +9,7 @@ class WatkinsQLambda(TemporalDifferenceLearner):
 
     # From benchmarks/baselines.py.
     paper_tuning = Tuning(epsilon=0.02, step_size=0.85)
-    best_tuning = Tuning(epsilon=0.1, epsilon_decay=0.92, step_size=0.85)
+    best_tuning = Tuning(epsilon=0.1, epsilon_decay=0.92, step_size=1.0)
 
     def update(self, pair: int, cost: float, chosen_value: float, best_value: float) -> None:
         """Credit the traced pairs, and cut the traces if the next action explores."""
