@@ -25,7 +25,7 @@ GENERATORS = (
 
 setup(
     name=PACKAGE,
-    version="0.1.0",
+    version="0.2.0",
     description="A wheeled robot learns to steer with Trajectory-Based Modified Policy Iteration",
     license="Apache-2.0",
     python_requires=">=3.10",

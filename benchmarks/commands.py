@@ -20,11 +20,16 @@ evaluate small
 evaluate small --episodes=50000
 report small
 report large
-study --seed=1000
+study --seed=1000 --out=study
+report study
 robot {HURRIED} --record --out=robot
 follow {HURRIED} --policy=robot --path=10.csv
 follow {HURRIED} --policy=robot --path=1000000.csv
+robot {HURRIED} --vehicle=car --speed=0.6 --arena-radius=3 --out=car
+path 10.csv
+path 1000000.csv
 bag analyze robot
+bag analyze recorded
 bag learn robot
 bag learn recorded
 bag replay robot --policy=robot

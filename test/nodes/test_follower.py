@@ -86,7 +86,7 @@ def test_a_path_in_an_unknown_frame_waits_and_a_new_one_replaces_the_old(
 ):
     from nav_msgs.msg import Path
 
-    from tmpi_control.nodes.base import LATCHED
+    from tmpi_control.nodes.bases.node import LATCHED
 
     robot = plant(speedup=2)
     paths = probe.node.create_publisher(Path, f"/{robot.namespace}/tmpi/path", LATCHED)

@@ -92,7 +92,7 @@ def test_a_latched_path_is_recorded_once_and_would_be_played_latched(started, pl
     from rosbags.interfaces import QosDurability, QosReliability
     from rosbags.rosbag2 import Reader
 
-    from tmpi_control.nodes.base import LATCHED
+    from tmpi_control.nodes.bases.node import LATCHED
 
     robot = plant(speedup=2)
     topic = f"/{robot.namespace}/tmpi/path"
