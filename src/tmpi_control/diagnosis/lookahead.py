@@ -72,7 +72,9 @@ def _errors(model: VehicleModel, course: Points, speed: float, period: float) ->
     errors: dict[float, float] = {}
     for lookahead in (max(shortest, _LEAST) * _GROWTH**k for k in range(_MOST_TRIALS)):
         errors[lookahead] = _error(model, course, speed, period, lookahead)
-        if inf > errors[lookahead] > 2 * _SPARE * min(errors.values()):
+        # A longer one would be judged on too little of the course.
+        is_longest = lookahead > speed * _TRIAL_S / 4
+        if is_longest or inf > errors[lookahead] > 2 * _SPARE * min(errors.values()):
             break
     return errors
 
