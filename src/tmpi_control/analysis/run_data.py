@@ -16,8 +16,8 @@ from tmpi_control.analysis.figures import describe_response, error_figures, resp
 from tmpi_control.control.outcome import Result
 from tmpi_control.learning.planned_policy import PlannedPolicy
 from tmpi_control.learning.policy import Policy
-from tmpi_control.runs.folder import RunFolder
 from tmpi_control.runs.checkpoints import TRACKS_KEPT
+from tmpi_control.runs.folder import RunFolder
 from tmpi_control.runs.policy_file import load_policy
 from tmpi_control.runs.records import EpisodeRecord, Track
 from tmpi_control.runs.tracking_log import read_events, read_tracking
