@@ -1,25 +1,31 @@
 # For machines without ROS. Each target sets up .venv with the versions in constraints.txt.
 PYTHON ?= python3
 MAMBA ?= micromamba
-# More than the cores, since the nodes' tests mostly wait.
-WORKERS ?= 5
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist worksteal
 
 # The rclpy from PyPI must not mix with a sourced ROS installation.
 ifdef ROS_DISTRO
 unexport ROS_DISTRO PYTHONPATH LD_LIBRARY_PATH AMENT_PREFIX_PATH RMW_IMPLEMENTATION
 endif
 
-.PHONY: learn test quick lint docs gazebo
+.PHONY: learn test test-nodes test-core quick lint docs gazebo
 
 learn: .venv/has-ros,bags
 	$(BIN)/tmpi learn $(ARGS)
 
 test: lint
-	$(BIN)/pytest --numprocesses $(WORKERS) --dist worksteal $(ARGS)
+	$(MAKE) --jobs 2 --output-sync --keep-going --no-print-directory test-nodes test-core
+
+test-nodes: .venv/interfaces
+	$(PYTEST) test/nodes $(ARGS)
+
+# The nodes' tests run in real time, so these get only the processor time that those leave.
+test-core: .venv/interfaces
+	nice -n 19 $(PYTEST) --ignore test/nodes $(ARGS)
 
 quick: lint
-	$(BIN)/pytest --numprocesses 2 --dist worksteal -m 'not slow' $(ARGS)
+	$(PYTEST) -m 'not slow' $(ARGS)
 
 lint: .venv/interfaces
 	$(BIN)/ruff check .

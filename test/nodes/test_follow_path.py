@@ -163,6 +163,6 @@ def test_it_neither_learns_from_a_collision_monitor_nor_gives_in_to_one(serving,
     share[0] = 0.0
     assert client.outcome() == (ABORTED, 106)
     run.signal_all(signal.SIGINT)
-    assert run.wait() == 0
+    assert run.wait() == 0, run.output
     response = tmpi("report", "run", "--json")["runs"][0]["response"]
     assert response["speed_gain"] == pytest.approx(1, abs=0.05)

@@ -14,14 +14,14 @@ HURRIED = {"autostart": True, "timeout": 1.0}
 @pytest.mark.parametrize(("model", "pose"), [("diff_drive", "wheels"), ("diff_drive_skid", "true")])
 def test_robot_and_then_follow(plant, started, tmpi, model, pose):
     physics = {"model": model, "pose": pose, "delay": 0.1}
-    with plant(speedup=3, physics=physics) as robot:
+    with plant(speedup=4, waits=True, physics=physics) as robot:
         assert started(robot.tmpi("robot", "learned", **HURRIED)).wait() == 0
         assert robot.furthest() < 1.5
     found = tmpi("report", "learned", "--json")["runs"][0]["response"]
     assert found["dead_time_s"] == pytest.approx(0.1, abs=0.03)
     assert found["turn_acceleration_rad_s2"] == pytest.approx(2, rel=0.15)
 
-    course, robot = arcs(3, size=1.5)[:500], plant(speedup=2, physics=physics)
+    course, robot = arcs(3, size=1.5)[:500], plant(speedup=4, waits=True, physics=physics)
     np.savetxt("course.csv", course, delimiter=",", header="x,y", comments="")
     run = robot.tmpi("follow", "run", policy="learned", path="course.csv", speed=0.5, **HURRIED)
     assert started(run).wait() == 0
@@ -33,12 +33,12 @@ def test_robot_and_then_follow(plant, started, tmpi, model, pose):
 @pytest.mark.usefixtures("gazebo_robot")
 def test_a_car_is_learned_and_then_reverses_through_a_cusp(plant, started):
     physics, limits = {"model": "ackermann_steering", "delay": 0.1}, {"speed": 0.9, **HURRIED}
-    with plant(speedup=3, physics=physics) as robot:
+    with plant(speedup=4, waits=True, physics=physics) as robot:
         run = robot.tmpi("robot", "learned", vehicle="car", arena_radius=6, episodes=1, **limits)
         assert started(run).wait() == 0
         assert robot.furthest() < 6
 
-    course, robot = three_point_turn(3), plant(speedup=2, physics=physics)
+    course, robot = three_point_turn(3), plant(speedup=4, waits=True, physics=physics)
     np.savetxt("course.csv", course, delimiter=",", header="x,y,yaw", comments="")
     run = robot.tmpi("follow", "run", policy="learned", path="course.csv", **limits)
     assert started(run).wait() == 0

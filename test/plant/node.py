@@ -28,6 +28,7 @@ DEFAULTS = {
     "listens": True,
     "rate": 20,
     "speedup": 1,
+    "waits": False,  # Whether its time stands until it is answered, however busy we are.
     "clock": 4000.0,  # The robot's time at its start, which is far from ours.
     "frame": (0.0, 0.0, 0.0),  # Where the odometry frame puts the robot's start.
     "mirrored": False,
@@ -66,6 +67,7 @@ class Driver(Node):
         self.command = (0.0, 0.0)
         self.odometry_sent_at = None
         self.latency = None
+        self.was_answered = False
         qos = 10 if options["reliable"] else qos_profile_sensor_data
         self.odometry = self.create_publisher(Odometry, "odom", qos)
         self.reported = None
@@ -105,6 +107,10 @@ class Driver(Node):
                 sys.exit()
             for line in lines:
                 options.update(json.loads(line))
+        is_unanswered = self.latency is None and self.was_answered
+        if options["waits"] and is_unanswered and time.monotonic() < self.odometry_sent_at + 0.5:
+            return
+        self.was_answered = self.latency is not None
         speed, turn_rate = (0.0, 0.0) if options["frozen"] else self.command
         self.robot.command(speed, -turn_rate if options["mirrored"] else turn_rate)
         self.robot.run(1 / options["rate"])

@@ -186,5 +186,5 @@ class FollowerNode(RobotControllerNode):
 
     def close(self) -> None:
         """Stop the robot, and keep what was learned of the route."""
-        self.defer(self._online_learning.save)
+        self._online_learning.close()
         super().close()

@@ -26,6 +26,7 @@ class OnlineLearning:
         stored = policy_to_follow(node.settings)
         self.policy = stored.policy if stored else None
         self._growing = None
+        self._is_closing = False
         if stored and isinstance(self.policy, PlannedPolicy):
             self._growing = GrowingPolicy(stored, node.settings, node.folder)
             self.policy = self._growing.policy
@@ -41,12 +42,19 @@ class OnlineLearning:
         if self._growing:
             self._growing.save()
 
+    def close(self) -> None:
+        """Drop the drives that still wait, lest a slow computer be killed before it has saved."""
+        self._is_closing = True
+        self._node.defer(self.save)
+
     def learn(self, drive: Drive, follower: Follower) -> None:
         """Have a drive learned from. On a computer too slow to keep up, some go unlearned."""
         if (growing := self._growing) and self._room_to_learn.acquire(blocking=False):
             self._node.defer(lambda: self._learn(growing, drive, follower))
 
     def _learn(self, growing: GrowingPolicy, drive: Drive, follower: Follower) -> None:
+        if self._is_closing:
+            return
         changes, estimate = growing.changes, growing.learn(drive)
         self._room_to_learn.release()
         if estimate:
