@@ -25,7 +25,7 @@ report study
 robot {HURRIED} --record --out=robot
 follow {HURRIED} --policy=robot --path=10.csv
 follow {HURRIED} --policy=robot --path=1000000.csv
-robot {HURRIED} --vehicle=car --speed=0.6 --arena-radius=3 --out=car
+robot {HURRIED} --vehicle=car --speed=0.6 --arena-radius=5 --out=car
 path 10.csv
 path 1000000.csv
 bag analyze robot
