@@ -114,6 +114,6 @@ class CommandPublisher:
                 self.connect()
             self.send(STOP)
             time.sleep(_STOP_PERIOD_S)
-        if self._publisher is not None:
+        if self._publisher is not None and not self._node.settings.sim:
             # Over a slow network, the robot may not even have discovered a new publisher yet.
             self._publisher.wait_for_all_acked(Duration(seconds=_LONGEST_WAIT_S))

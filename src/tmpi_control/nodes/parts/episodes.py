@@ -15,6 +15,9 @@ from tmpi_control.nodes.messages import record_to_status
 from tmpi_control.runs.checkpoints import Checkpoints
 from tmpi_control.runs.records import EpisodeRecord
 
+_LAST_EPISODES_S = 0.25
+"""Ample to deliver them. An acknowledgement may be seconds away, and the journal has them all."""
+
 
 class Episodes:
     """A learning loop wired to a node."""
@@ -59,4 +62,4 @@ class Episodes:
     def close(self) -> None:
         """Save, and give listeners a moment to get the last episodes."""
         self.checkpoints.save()
-        self._episodes.wait_for_all_acked(Duration(seconds=1))
+        self._episodes.wait_for_all_acked(Duration(seconds=_LAST_EPISODES_S))
