@@ -1,6 +1,7 @@
 """The bag commands on a car."""
 
 import math
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -49,3 +50,9 @@ def test_a_car_that_takes_twists_shows_its_turning_circle(tmpi):
     [finding] = figures["findings"]
     assert "The steering saturates at 0.74 m of turning radius" in finding["headline"]
     assert figures["config"]["nav2_mppi_controller"]["min_turning_r"] == 0.74
+
+
+def test_a_cars_run_folder_says_what_it_is(tmpi):
+    shutil.copytree(Path(__file__).parents[1] / "stored/format2/car", "run")
+    recorded(by_angle=False, steering=1).rename("run/bag")
+    assert tmpi("bag", "analyze", "run", "--json")["response"]["vehicle"] == "car"

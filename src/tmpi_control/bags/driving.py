@@ -7,7 +7,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from tmpi_control.bags.recording import Recording
+from tmpi_control.errors import InputError
 from tmpi_control.geometry import Pose
+from tmpi_control.runs.folder import RunFolder
 from tmpi_control.safety.obedience import WINDOW_S, Obedience
 from tmpi_control.vehicle.car import VEHICLES
 from tmpi_control.vehicle.drives import Drive
@@ -35,8 +37,16 @@ def _steering(drive: Drive) -> float:
 
 
 def vehicle_of(recordings: Sequence[Recording], named: str | None) -> str:
-    """Return the vehicle that was named, or else a car if it was given steering angles."""
-    return named or ("car" if any(r.steers_by_angle for r in recordings) else "differential")
+    """Return the vehicle that was named; or a car if its run says so, or it was given angles."""
+    is_car = any(r.steers_by_angle or _is_run_of_a_car(r) for r in recordings)
+    return named or ("car" if is_car else "differential")
+
+
+def _is_run_of_a_car(recording: Recording) -> bool:
+    try:
+        return RunFolder(recording.path).settings().vehicle == "car"
+    except InputError:  # It is no run of ours.
+        return False
 
 
 def fit_recordings(

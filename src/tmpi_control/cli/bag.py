@@ -44,7 +44,7 @@ def bag() -> None:
 @click.option(
     "--vehicle",
     type=click.Choice(SETTINGS["vehicle"].choices),
-    help="[default: a car if its commands are Ackermann's]",
+    help="[default: a run's own, or a car if its commands are Ackermann's]",
 )
 @bag_options
 def analyze(

@@ -72,9 +72,9 @@ def _fit_to_a_car(settings: Settings, chosen: Container[str]) -> Settings:
     margin = settings.arena_radius - Room(settings).fence
     if 2 * margin > settings.arena_radius:
         raise InputError(
-            f"at speed {settings.speed:g} m/s a car needs {margin:.2f} m to stop, so arena_radius "
-            f"{settings.arena_radius:g} m is too small: it needs {ceil(200 * margin) / 100:g} m at "
-            "the very least"
+            f"at speed {settings.speed:g} m/s, max_delay and timeout let a car go {margin:.2f} m "
+            f"before it stops, so arena_radius {settings.arena_radius:g} m is too small: it needs "
+            f"{ceil(200 * margin) / 100:g} m at the very least"
         )
     widest = max(settings.max_offset, min(settings.arena_radius, _WIDEST_CAR_OFFSET))
     scaled: dict[str, Any] = {

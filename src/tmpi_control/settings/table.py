@@ -233,13 +233,14 @@ class Settings:
     laps: int = _following(1, "How often a closed path is driven.", limits=(1, 10**6))
     goal_tolerance: float | None = _following(
         None,
-        "Distance from the end that counts as there; auto is 0.01, or 0.05 without a model.",
+        "Distance from the end that counts as there; auto is 0.01, or 0.05 for a car or without a "
+        "model.",
         unit="m",
         limits=(0.002, 1),
     )
     yaw_tolerance: float | None = _following(
         None,
-        "Likewise for the final heading; auto is 0.03, or 0.1 without a model.",
+        "Likewise for the final heading; auto is 0.03, or 0.1 for a car or without a model.",
         unit="rad",
         limits=(0.01, 3.1416),
     )

@@ -9,7 +9,7 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from tmpi_control.nodes.bases.node import LATCHED, TmpiNode, steady_now
 
 _REPEAT_S = 1.0
-_LOG_AFTER_S = 0.4
+_LOG_AFTER_S, _LOG_PROGRESS_S = 0.4, 2.0
 _NEWS_S = 5.0
 
 
@@ -24,7 +24,7 @@ class StatusReporter:
         self._own_topic = node.create_publisher(DiagnosticStatus, "status", LATCHED)
         self._diagnostics = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self._changed_at = self._published_at = -inf
-        self._logged = ""
+        self._logged, self._logged_at = "", steady_now()
         self._news = "", -inf
 
     def announce(self, news: str) -> None:
@@ -46,8 +46,10 @@ class StatusReporter:
             array.header.stamp = self._node.get_clock().now().to_msg()
             self._own_topic.publish(status)
             self._diagnostics.publish(array)
-        if message != self._logged and now - self._changed_at >= _LOG_AFTER_S:
-            self._logged = message
+        # A fast robot's progress never stands for long.
+        is_overdue = not problem and now - self._logged_at >= _LOG_PROGRESS_S
+        if message != self._logged and (is_overdue or now - self._changed_at >= _LOG_AFTER_S):
+            self._logged, self._logged_at = message, now
             # Two calls, because rclpy ties a severity to each line of source.
             if problem:
                 self._node.get_logger().warning(message)
