@@ -8,7 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tmpi_control.diagnosis.rates import MOVING, Mask, Rates, joined, runs_of, seconds_in
+from tmpi_control.diagnosis.rates import (
+    MOVING,
+    SPEED,
+    TURN_RATE,
+    Mask,
+    Rates,
+    joined,
+    runs_of,
+    seconds_in,
+)
 from tmpi_control.geometry import Floats
 from tmpi_control.vehicle.model import VehicleModel
 
@@ -63,6 +72,10 @@ def find_disobedience(rates: Rates, excused: Mask) -> Disobedience | None:
     unknown = excused | ~rates.is_sound | np.isinf(rates.command_age)
     unknown[0] = True  # The robot may have been told anything before the bag began.
     is_off = (np.abs(measured - nearest) > bearable) & ~rates.near(unknown, 1 + leeway, _WINDOW_S)
+    if rates.recording.steers_by_angle:  # An angle that came with no speed is not known here.
+        is_off[TURN_RATE] &= ~rates.near(
+            rates.commanded[SPEED] == 0, _LEEWAY_WITHOUT_A_MODEL_S, _WINDOW_S
+        )
     if not rates.model:  # It may be on a long ramp.
         closing = np.gradient(measured, axis=1) / rates.spans if len(rates.spans) > 1 else measured
         is_off &= closing * np.sign(nearest - measured) < _SLOWEST_RAMPS
