@@ -95,6 +95,10 @@ class Recording:
             "cmd_topic": self.cmd_topic,
         }
 
+    def poses_per(self, seconds: float) -> int:
+        """Return how many poses usually come in this time, and at least one."""
+        return max(round(seconds / max(self.period, 1e-4)), 1)
+
     def times_of(self, received: Floats) -> Floats:
         """Return times of receipt on the clock of the poses."""
         return np.maximum.accumulate(by_receipt(received, self.received, self.poses[:, 0]))

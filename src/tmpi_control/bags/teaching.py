@@ -12,7 +12,7 @@ from tmpi_control.bags.reading import RobotTopics
 from tmpi_control.bags.recording import Recording, recording_of
 from tmpi_control.bags.transforms import is_map, map_above, tree_of
 from tmpi_control.errors import InputError
-from tmpi_control.geometry import Floats, Points, as_points, as_rows, wrap
+from tmpi_control.geometry import Floats, Points, as_points, as_rows, running_total, wrap
 from tmpi_control.paths.files import Waypoints, checked_frame
 from tmpi_control.paths.path import spaced_out
 from tmpi_control.paths.track import TRACK_SPACING, waypoints_along
@@ -45,9 +45,7 @@ def _in_frame(recording: Recording, tree: TransformTree, frame: str) -> Floats:
     """Return the poses with each correction spread over the way on which the drift grew."""
     places, yaws = as_points(recording.poses[:, 1:3]), recording.poses[:, 3]
     kept = np.array(spaced_out(recording.poses[:, 1:3], TRACK_SPACING))
-    way = np.interp(
-        np.arange(len(places)), kept, np.append(0, np.cumsum(np.abs(np.diff(places[kept]))))
-    )
+    way = np.interp(np.arange(len(places)), kept, running_total(np.abs(np.diff(places[kept]))))
     changes = np.append(recording.received[0], tree.changes(frame, recording.frame))
     times = np.unique(np.clip(changes, recording.received[0], None))
     numbers = np.minimum(np.searchsorted(recording.received, times), len(places) - 1)

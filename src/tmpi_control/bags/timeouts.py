@@ -20,7 +20,7 @@ def with_timeouts(recording: Recording) -> Recording:
     """Return the recording with a stop command wherever its robot gave itself one."""
     if len(_timed_out(recording, min(_USUAL_TIMEOUTS_S))) == len(recording.commands):
         return recording
-    every = max(round(_STEP_S / max(recording.period, 1e-4)), 1)
+    every = recording.poses_per(_STEP_S)
     times, moves = recording.poses[::every, 0], np.diff(recording.travel[:, ::every])
 
     def misfit(commands: Floats, delay: float) -> float:

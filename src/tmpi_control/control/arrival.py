@@ -90,14 +90,15 @@ class Arrival:
         yaw_error = abs(wrap(pose.yaw - heading))
         if is_near and yaw_error <= (tolerance.yaw if is_given else _ROUGHLY):
             return
-        if model.is_car:
-            self._shunt_car(situation, heading, allowed, is_near=is_near and not is_given)
-            return
-        # Far off the axle, a heading that is good enough can still put the point beside the end.
-        allowed_yaw = min(tolerance.yaw, allowed / (2 * abs(model.overhang) + 1e-9))
         axle, mark = (
             along_arc(p, -model.overhang, 0.0) for p in (pose, Pose(*self.route.end, heading))
         )
+        if model.is_car:
+            if is_given or not is_near:
+                self._shunt_car(situation, axle, mark, allowed)
+            return
+        # Far off the axle, a heading that is good enough can still put the point beside the end.
+        allowed_yaw = min(tolerance.yaw, allowed / (2 * abs(model.overhang) + 1e-9))
         miss = dist(axle[:2], mark[:2])
         shunts = is_given and self._may_reverse and miss <= _SHUNTABLE + abs(model.overhang) / 2
         turns_first = yaw_error > allowed_yaw and (shunts or miss <= allowed)
@@ -120,17 +121,9 @@ class Arrival:
         elif is_given or not is_near:
             raise GoalFailedError(Outcome.MISSED)
 
-    def _shunt_car(
-        self, situation: Situation, yaw: float, allowed: float, *, is_near: bool
-    ) -> None:
+    def _shunt_car(self, situation: Situation, axle: Pose, mark: Pose, allowed: float) -> None:
         """Mend a small miss in the one way that a car can, with a run-up for its circle."""
-        if is_near:
-            return
         model = situation.model
-        axle, mark = (
-            along_arc(p, -model.overhang, 0.0)
-            for p in (situation.now.pose, Pose(*self.route.end, yaw))
-        )
         miss, radius = relative_to(mark, axle), 1 / abs(model.turn.gain * situation.limits.turn.top)
         run_up = _RUN_UP_IN_ARCS * (sqrt(abs(miss.y) * radius) + abs(miss.yaw) * radius)
         is_aligned = abs(miss.y) < allowed / 2 and abs(miss.yaw) < _ROUGHLY / 2

@@ -88,7 +88,7 @@ def against_localiser(rates: Rates, localiser: Localiser, excused: Mask) -> Cali
     poses = poses[np.r_[True, np.abs(wrap(np.diff(offsets))) > 1e-7]]
     poses = poses[spaced_out(poses[:, [0, 0]] * (1, 0), _WINDOW_S)]
     marks = rates.since_start(poses[:, 0])
-    reported = np.diff(_travel_at(rates, marks)[1])
+    reported = np.diff(rates.travel_at(marks)[1])
     turns = reported + wrap(np.diff(poses[:, 3]) - reported)
     places = np.interp(poses[:, 0], odometry[:, 0], as_points(odometry[:, 1:3]))
     # Only the way ahead counts: a slide is no fault of the wheels' size.
@@ -104,11 +104,6 @@ def against_localiser(rates: Rates, localiser: Localiser, excused: Mask) -> Cali
     return _calibrated(rates, localiser.source, marks, turns, chords, _clear(rates, excused, marks))
 
 
-def _travel_at(rates: Rates, times: Floats) -> Floats:
-    reported_at = rates.since_start(rates.recording.poses[:, 0])
-    return np.array([np.interp(times, reported_at, row) for row in rates.recording.travel])
-
-
 def _clear(rates: Rates, excused: Mask, marks: Floats) -> Mask:
     breaks = running_total(rates.near(excused | ~rates.is_sound, 0.2, 0.2))
     clear: Mask = np.diff(np.interp(marks, rates.edges, breaks)) == 0
@@ -120,7 +115,7 @@ def _calibrated(
 ) -> Calibration | None:
     if clear.sum() < _FEWEST_WINDOWS:
         return None
-    ways, reported = np.diff(_travel_at(rates, marks))
+    ways, reported = np.diff(rates.travel_at(marks))
     # The two may be timed a little apart, which shows when the turn rate changes.
     quickening = np.diff(np.interp(marks, rates.times, rates.smoothed(rates.measured, 0.3)[1]))
     causes = np.array([reported, ways, quickening]).T

@@ -62,7 +62,7 @@ def diff_drive_config(calibration: Calibration) -> Config:
     """Return the multipliers that would make the odometry true, if all are now 1."""
     turn, way = calibration.turn, calibration.way
     is_way_known = way and (way.uncertainty < _SURE_MULTIPLIER / 2 or way.differs_from(1, 0))
-    radius = way.value if way and is_way_known and way.differs_from(1, 0) else 1.0
+    radius = way.value if way and way.differs_from(1, 0) else 1.0
     multipliers = {}
     if turn.uncertainty < _SURE_MULTIPLIER and 0.2 < turn.value < 5:
         multipliers["wheel_separation_multiplier"] = radius / turn.value

@@ -35,7 +35,7 @@ class Freeze(NamedTuple):
 def find_freezes(rates: Rates, gyro: Gyro | None) -> Freeze | None:
     """Return where the pose repeated, and not because the robot stood."""
     recording = rates.recording
-    times = rates.since_start(recording.poses[:, 0])
+    times = rates.pose_times
     repeats = (np.diff(recording.poses[:, 1:3], axis=0) == 0).all(axis=1)
     # Turning on the spot changes no position, so there the yaw must repeat too.
     during = np.minimum(np.searchsorted(rates.edges[1:], times[1:]), len(rates.spans) - 1)
@@ -51,11 +51,8 @@ def find_freezes(rates: Rates, gyro: Gyro | None) -> Freeze | None:
     starts, ends = times[runs].T
 
     def speeds(since: Floats, until: Floats) -> Floats:
-        ways = [
-            np.interp(until, times, row) - np.interp(since, times, row)
-            for row in rates.recording.travel
-        ]
-        return np.abs(ways) / (until - since)
+        mean: Floats = np.abs(rates.travel_at(until) - rates.travel_at(since)) / (until - since)
+        return mean
 
     soon = np.minimum(starts + _TIME_TO_STOP_S, ends)
     least = rates.extremes(np.abs(rates.expected), 0.0, _SHORTEST_S)[0]

@@ -37,13 +37,17 @@ class Rates:
     def numbers(self) -> NDArray[np.intp]:
         """Which of the recording's poses the steps lie between."""
         last = len(self.recording.poses) - 1
-        every = max(round(_STEP_S / max(self.recording.period, 1e-4)), 1)
-        return np.arange(0, last + 1, min(every, last))
+        return np.arange(0, last + 1, min(self.recording.poses_per(_STEP_S), last))
+
+    @cached_property
+    def pose_times(self) -> Floats:
+        """The time of each of the recording's poses, from the first on."""
+        return self.since_start(self.recording.poses[:, 0])
 
     @cached_property
     def edges(self) -> Floats:
         """The times of those poses, from the first on."""
-        return self.since_start(self.recording.poses[self.numbers, 0])
+        return self.pose_times[self.numbers]
 
     @cached_property
     def spans(self) -> Floats:
@@ -131,6 +135,10 @@ class Rates:
         """Return times on the recording's clock as seconds from its first pose."""
         seconds: Floats = times - self.recording.poses[0, 0]
         return seconds
+
+    def travel_at(self, times: Floats) -> Floats:
+        """Return the reported way and turn up to these seconds from the first pose."""
+        return np.array([np.interp(times, self.pose_times, row) for row in self.recording.travel])
 
     def smoothed(self, rates: Floats, seconds: float) -> Floats:
         """Return the mean of each row over this time about each step."""

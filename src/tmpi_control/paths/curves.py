@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tmpi_control.geometry import Floats, as_points
+from tmpi_control.geometry import Floats, as_points, as_rows
 from tmpi_control.paths.corners import CORNER_ARM, bends
 from tmpi_control.paths.route import Route
 
@@ -69,7 +69,7 @@ def _turns(route: Route, along: Floats, arm: float) -> Floats:
     def at(places: Floats) -> Floats:
         laps, within = np.divmod(places, lap.length) if route.laps > 1 else (0, places)
         points = laps * unfolded[-1] + np.interp(within, lap.along, unfolded)
-        return np.column_stack([points.real, points.imag])
+        return as_rows(points)
 
     turns = bends(at, along, arm)[0]
     is_inside = (along > CORNER_ARM) & (along < lap.length - CORNER_ARM)

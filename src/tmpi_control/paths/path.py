@@ -17,6 +17,7 @@ from tmpi_control.geometry import (
     as_rows,
     nearest_on_pieces,
     points_placed_in,
+    running_total,
 )
 from tmpi_control.paths.speed_limits import limits_between, lowest_of_groups
 
@@ -59,7 +60,7 @@ class Path:
     @cached_property
     def along(self) -> Floats:
         """The distance along the path of each point."""
-        return np.append(0.0, np.cumsum(np.hypot(*np.diff(self.points, axis=0).T)))
+        return running_total(np.hypot(*np.diff(self.points, axis=0).T))
 
     @cached_property
     def _coordinates(self) -> Floats:
@@ -87,7 +88,7 @@ class Path:
 
     def reversed_way(self, along: Floats) -> Floats:
         """Return how much of the way up to these distances is driven in reverse."""
-        ways = np.append(0.0, np.cumsum(np.diff(self.along) * self.backwards))
+        ways = running_total(np.diff(self.along) * self.backwards)
         way: Floats = np.interp(along, self.along, ways)
         return way
 

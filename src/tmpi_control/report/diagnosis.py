@@ -66,7 +66,7 @@ def _measurements(diagnosis: Diagnosis, figures: dict[str, Any]) -> Iterator[Sec
     if diagnosis.tracking:
         yield _plan(diagnosis, diagnosis.tracking)
     if diagnosis.errors:
-        times, (offsets, headings) = rates.since_start(recording.poses[:, 0]), diagnosis.errors
+        times, (offsets, headings) = rates.pose_times, diagnosis.errors
         errors = [
             Plot(
                 "Offset to the left of the reference.",

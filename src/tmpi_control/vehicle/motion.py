@@ -12,7 +12,7 @@ from math import inf
 import numpy as np
 from scipy.special import exprel
 
-from tmpi_control.geometry import Floats, chord_ratio, wrap
+from tmpi_control.geometry import Floats, chord_ratio, running_total, wrap
 from tmpi_control.vehicle.drives import Drive
 from tmpi_control.vehicle.drivetrain import ramp_stage
 from tmpi_control.vehicle.lag import run_recurrence
@@ -153,7 +153,7 @@ class PooledMotion:
         """Return the function from a dead time to the axis's travel in each step."""
         times, ramp = self._ramp(packed, acceleration, braking)
         spans = np.maximum(np.diff(times), 1e-12)
-        area = np.r_[0.0, np.cumsum(spans * (ramp[1:] + ramp[:-1]) / 2)]
+        area = running_total(spans * (ramp[1:] + ramp[:-1]) / 2)
         if lag:
             # How far the lagging rate is behind the ramp, at each corner.
             growth = np.diff(ramp) * exprel(-spans / lag)

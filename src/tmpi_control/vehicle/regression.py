@@ -121,17 +121,20 @@ class Regression:
 
     def uncertainty(self) -> Values:
         """Return the standard deviation of each term that is not held."""
-        free = [name for name in self.values if name not in self.held]
-        return {name: self.deviation(self.values, name) for name in free}
+        return self.deviations(self.values, [n for n in self.values if n not in self.held])
 
-    def deviation(self, values: Values, name: str) -> float:
-        """Return the standard deviation of one term, among these."""
-        names, term = self._moving(values), TERMS[name]
-        if name not in names:
-            return self._leeway(values, name) / 2
-        variance = self._covariance(values, names)[1].diagonal()[names.index(name)]
-        deviation = float(np.sqrt(variance)) * term.scale
-        return deviation * min(values[name], 1e3) ** 2 if term.is_limit else deviation
+    def deviations(self, values: Values, wanted: list[str]) -> Values:
+        """Return the standard deviations of the wanted terms, among these."""
+        names = self._moving(values)
+        variances = dict(zip(names, self._covariance(values, names)[1].diagonal(), strict=True))
+
+        def deviation(name: str) -> float:
+            if name not in variances:
+                return self._leeway(values, name) / 2
+            scaled = float(np.sqrt(variances[name])) * TERMS[name].scale
+            return scaled * min(values[name], 1e3) ** 2 if TERMS[name].is_limit else scaled
+
+        return {name: deviation(name) for name in wanted}
 
     def _leeway(self, values: Values, name: str) -> float:
         """Return how much lower a stepwise term could be without the driving showing it."""

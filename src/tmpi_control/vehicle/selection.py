@@ -78,7 +78,8 @@ def _with_term(regression: Regression, name: str) -> Regression:
     if gain > price:
         trial = freed.polished(trial)
         if regression.misfit(trial) < regression.misfit(regression.values) - price and not (
-            name.endswith("friction") and freed.deviation(trial, "drive.gain") > _VAGUE_GAIN
+            name.endswith("friction")
+            and freed.deviations(trial, ["drive.gain"])["drive.gain"] > _VAGUE_GAIN
         ):
             return freed.at(trial)
     return regression

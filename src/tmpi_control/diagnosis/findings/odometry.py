@@ -67,7 +67,7 @@ def _frozen(rates: Rates, freeze: Freeze) -> Finding:
 
 def _breaks(rates: Rates, frozen: Floats) -> Iterator[Finding]:
     recording = rates.recording
-    times = rates.since_start(recording.poses[:, 0])
+    times = rates.pose_times
     is_jump = recording.jumps & ~np.isin(times[:-1], frozen[:, 1])
     if is_jump.any():
         stretches = joined(times[runs_of(is_jump)], 0.5)
@@ -126,7 +126,7 @@ def _died(rates: Rates) -> Finding | None:
 
 def intervals_plot(rates: Rates) -> Plot:
     """Return the time between poses, throughout."""
-    times, spans = rates.since_start(rates.recording.poses[1:, 0]), rates.recording.spans
+    times, spans = rates.pose_times[1:], rates.recording.spans
     return Plot("Time between poses.", "interval (ms)", {"": (times, (1000 * spans).round(2))})
 
 
