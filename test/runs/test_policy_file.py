@@ -1,5 +1,6 @@
 import json
 import os
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -8,10 +9,11 @@ import pytest
 from tmpi_control import InputError, load_policy, train
 from tmpi_control.errors import RunError
 from tmpi_control.learning.registry import make_learner
-from tmpi_control.runs.policy_file import save_policy
+from tmpi_control.runs.policy_file import read_policy, save_policy
 from tmpi_control.runs.prepare import prepare, start_learner
 from tmpi_control.settings import ALGORITHMS, resolve
 
+STORED = Path(__file__).parents[1] / "stored"
 STATES = [
     (delta, alpha) for delta in np.linspace(-1.2, 1.2, 17) for alpha in np.linspace(-4, 4, 13)
 ]
@@ -89,6 +91,13 @@ def flip_a_byte():
     Path("policy.npz").write_bytes(content)
 
 
+def pack_a_broken_header():
+    with zipfile.ZipFile("policy.npz") as old:
+        entry = old.read("about.npy").replace(b"}", b"(", 1)
+    with zipfile.ZipFile("policy.npz", "w") as new:
+        new.writestr("about.npy", entry)
+
+
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
@@ -96,6 +105,7 @@ def flip_a_byte():
         (lambda: os.truncate("policy.npz", 0), "damaged"),
         (lambda: os.truncate("policy.npz", 5000), "damaged"),
         (flip_a_byte, "damaged"),
+        (pack_a_broken_header, "damaged"),
         (lambda: np.savez("policy.npz", other=[1]), "about"),
         (lambda: rewrite({"version": 99}), "format version 99"),
         (lambda: rewrite({"settings": {"offset_cell": 1e-9}}), "offset_cell"),
@@ -113,6 +123,32 @@ def test_a_damaged_policy_is_refused_with_the_cause(damage, message):
     damage()
     with pytest.raises(InputError, match=message):
         train(resume="policy.npz")
+
+
+def content_of(file):
+    stored = read_policy(file)
+    lessons = [lesson.as_arrays() for lesson in stored.lessons]
+    return vars(stored.policy.settings), stored.policy.tables(), stored.knowledge, lessons
+
+
+@pytest.mark.parametrize("run", ["format1/tmpi", "format2/laps"])
+def test_a_flipped_bit_in_any_header_is_refused_or_changes_nothing(run):
+    file = STORED / run / "policy.npz"
+    whole, expected = file.read_bytes(), content_of(file)
+    with zipfile.ZipFile(file) as archive:
+        headers = [entry.header_offset + k for entry in archive.infolist() for k in range(200)]
+        places = [*headers, *range(archive.start_dir, len(whole))]
+    random, refusals = np.random.default_rng(0), []
+    for place in random.choice(places, 600):
+        damaged = bytearray(whole)
+        damaged[place] ^= 1 << int(random.integers(8))
+        Path("policy.npz").write_bytes(damaged)
+        try:
+            np.testing.assert_equal(content_of("policy.npz"), expected)
+        except InputError as error:
+            refusals.append(str(error))
+    assert len(refusals) > 300
+    assert all(refusal.startswith("policy policy.npz is damaged") for refusal in refusals)
 
 
 @pytest.mark.parametrize(

@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-import io
 import pathlib
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import atan2
-from typing import Any
-
-import numpy as np
 
 from tmpi_control.errors import InputError
 from tmpi_control.paths.closing import closed
@@ -18,9 +14,9 @@ from tmpi_control.paths.files import PathFile, read_path_file
 from tmpi_control.paths.path import Path
 from tmpi_control.paths.route import BEHIND, Route
 from tmpi_control.paths.summary import summary_of
-from tmpi_control.runs.files import replace_file
 from tmpi_control.runs.folder import RunFolder
 from tmpi_control.runs.following import policy_to_follow
+from tmpi_control.runs.npz import read_npz, write_npz
 from tmpi_control.settings import Job, Settings
 
 
@@ -89,10 +85,9 @@ class GivenPath:
 
     def keep_in(self, folder: RunFolder) -> None:
         """Store it exactly, for the follower's process."""
-        content, (poses, _, speeds) = io.BytesIO(), self.file.waypoints
-        optional: dict[str, Any] = {} if speeds is None else {"speeds": speeds}
-        np.savez(content, poses=poses, frame=self.path.frame, **optional)
-        replace_file(folder.given_path, content.getvalue())
+        poses, _, speeds = self.file.waypoints
+        optional = {} if speeds is None else {"speeds": speeds}
+        write_npz(folder.given_path, {"poses": poses, "frame": self.path.frame, **optional})
 
 
 def create_run(job: Job, settings: Settings) -> tuple[Settings, RunFolder, GivenPath | None]:
@@ -110,5 +105,5 @@ def path_to_drive(folder: RunFolder, settings: Settings) -> Path:
     """Return the path that was checked for a run."""
     if not folder.given_path.exists():  # The user made the folder, so nothing has read the file.
         return GivenPath.read(settings).path
-    with np.load(folder.given_path) as stored:
-        return Path.through(stored["poses"], str(stored["frame"]), stored.get("speeds"))
+    stored = read_npz(folder.given_path, "stored path")
+    return Path.through(stored["poses"], str(stored["frame"]), stored.get("speeds"))

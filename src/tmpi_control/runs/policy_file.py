@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import io
 import json
 import os
-import zipfile
-import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -22,7 +19,7 @@ from tmpi_control.learning.planned_policy import PlannedPolicy
 from tmpi_control.learning.policy import Policy, TablePolicy
 from tmpi_control.paths.lesson import Lesson
 from tmpi_control.runs import format1
-from tmpi_control.runs.files import replace_file
+from tmpi_control.runs.npz import read_npz, write_npz
 from tmpi_control.settings import SETTINGS, Job, Settings
 from tmpi_control.settings.earlier import with_earlier_values
 from tmpi_control.settings.resolve import check_task
@@ -31,7 +28,7 @@ from tmpi_control.vehicle.estimate import Estimate
 
 POLICY_FILE = "policy.npz"
 FORMAT_VERSION = 2
-_MOST_BYTES = 200_000_000
+_CONTENT_ERRORS = (AttributeError, LookupError, MemoryError, RecursionError, TypeError, ValueError)
 _KINDS: dict[str, type[Policy]] = {"table": TablePolicy, "planned": PlannedPolicy}
 
 
@@ -98,28 +95,23 @@ def save_policy(
     }
     for number, lesson in enumerate(lessons):
         arrays |= {f"route.{number}.{name}": part for name, part in lesson.as_arrays().items()}
-    content = io.BytesIO()
-    np.savez(content, **arrays)  # type: ignore[arg-type]
-    replace_file(Path(path), content.getvalue())
+    write_npz(Path(path), arrays)
 
 
 def read_policy(path: str | os.PathLike[str]) -> StoredPolicy:
     """Read a policy file, or the one in a run folder; raise InputError with the cause."""
     file = Path(path, POLICY_FILE) if Path(path).is_dir() else Path(path)
+    content = read_npz(file, "policy")
     with _reading(file):
-        with zipfile.ZipFile(file) as archive:
-            if sum(entry.file_size for entry in archive.infolist()) > _MOST_BYTES:
-                raise ValueError(f"it unpacks to more than the limit of {_MOST_BYTES:,} bytes")
-        with np.load(file, allow_pickle=False) as content:
-            about = json.loads(str(content["about"]))
-            if about["version"] not in range(1, FORMAT_VERSION + 1):
-                raise ValueError(
-                    f"it has format version {about['version']}, and this release reads up to "
-                    f"{FORMAT_VERSION}; upgrade tmpi_control"
-                )
-            tables, knowledge = (_arrays(content, prefix) for prefix in ("policy.", "learner."))
-            count = sum(name.startswith("route.") and name.endswith(".facts") for name in content)
-            lessons = [Lesson.from_arrays(_arrays(content, f"route.{n}.")) for n in range(count)]
+        about = json.loads(str(content["about"]))
+        if about["version"] not in range(1, FORMAT_VERSION + 1):
+            raise ValueError(
+                f"it has format version {about['version']}, and this release reads up to "
+                f"{FORMAT_VERSION}; upgrade tmpi_control"
+            )
+        tables, knowledge = (_arrays(content, prefix) for prefix in ("policy.", "learner."))
+        count = sum(name.startswith("route.") and name.endswith(".facts") for name in content)
+        lessons = [Lesson.from_arrays(_arrays(content, f"route.{n}.")) for n in range(count)]
         settings = Settings(**with_earlier_values(parse_values(about["settings"])))
         check_task(settings)
         parts: dict[str, Any] = dict(tables)
@@ -151,9 +143,5 @@ def _arrays(content: Arrays, prefix: str) -> Arrays:
 def _reading(file: Path) -> Iterator[None]:
     try:
         yield
-    except OSError as error:
-        raise InputError(f"cannot read policy {file}: {error.strerror or error}") from error
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise InputError(f"policy {file} is damaged, or is no policy file: {error}") from error
-    except (InputError, ValueError, LookupError, TypeError, AttributeError, MemoryError) as error:
+    except (InputError, *_CONTENT_ERRORS) as error:
         raise InputError(f"policy {file} cannot be used: {error}") from error
