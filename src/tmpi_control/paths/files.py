@@ -17,6 +17,12 @@ from tmpi_control.geometry import Floats
 from tmpi_control.paths.path import MOST_POINTS, Path, check_points
 from tmpi_control.paths.reading.columns import parse_choice
 from tmpi_control.paths.reading.content import Content
+from tmpi_control.paths.reading.geodetic import (
+    blaming_degrees,
+    refuse_apparent_degrees,
+    refuse_mission,
+    says_metres,
+)
 from tmpi_control.paths.reading.layout import MOST_TITLE_LINES
 from tmpi_control.paths.reading.nav2_panel import is_panel_file, read_panel_file
 from tmpi_control.paths.reading.table import read_table
@@ -81,6 +87,8 @@ def read_path_file(file: pathlib.Path, frame: str = "", columns: str = "") -> Pa
     frame = checked_frame(frame)
     with _content_of(file, parse_choice(columns)) as content:
         poses, named, speeds = _waypoints(content)
+        if not says_metres(content.columns[role] for role in "xy"):
+            refuse_apparent_degrees(poses[:, :2])
         refuse_sum_at_the_end(poses[:, :2], content.last_line)
         return PathFile(Waypoints(poses, frame or named, speeds), content.columns, content.warnings)
 
@@ -96,12 +104,15 @@ def _content_of(file: pathlib.Path, choice: list[str]) -> Iterator[Content]:
     """Give a file's content, and name the file in any InputError about it."""
     with lines_of(file, "path file", _MOST_BYTES, _MOST_LINES) as lines:
         head = list(islice(lines, MOST_TITLE_LINES))
+        refuse_mission(head)
         if not is_panel_file(head):
             yield read_table(head, lines, choice)
         elif choice:
             raise InputError("it is YAML, which has no columns for 'path_columns' to choose")
         else:
-            yield read_panel_file(chain(head, lines))
+            with blaming_degrees(head):
+                content = read_panel_file(chain(head, lines))
+            yield content
 
 
 def _waypoints(content: Content) -> Waypoints:

@@ -16,6 +16,7 @@ from tmpi_control.paths.reading.columns import (
     plain_name,
     with_frame,
 )
+from tmpi_control.paths.reading.geodetic import blaming_degrees
 from tmpi_control.paths.reading.layout import SEPARATORS, Layout, cells_of
 from tmpi_control.paths.reading.unnamed import unnamed_layout
 
@@ -42,7 +43,10 @@ def find_layout(head: list[str], choice: list[str]) -> Layout:
                     has_gaps=bool(message_positions(split.names)),
                 )
         raise InputError(f"no header line has {' and '.join(names_in(choice))} of 'path_columns'")
-    return _with_roles(head, choice) or _of_messages(head, choice) or unnamed_layout(head, choice)
+    if named := _with_roles(head, choice) or _of_messages(head, choice):
+        return named
+    with blaming_degrees(head):
+        return unnamed_layout(head, choice)
 
 
 def _splits(head: list[str], containing: str) -> Iterator[_Split]:

@@ -13,6 +13,7 @@ from tmpi_control.geometry import Floats, yaw_of
 from tmpi_control.paths.path import MOST_POINTS
 from tmpi_control.paths.reading.columns import QUATERNION
 from tmpi_control.paths.reading.content import Content
+from tmpi_control.paths.reading.geodetic import refuse_named_degrees
 from tmpi_control.paths.reading.header import find_layout
 from tmpi_control.paths.reading.layout import Layout
 from tmpi_control.paths.reading.rows import Batch, batches
@@ -28,6 +29,7 @@ def read_table(head: list[str], rest: Iterator[str], choice: list[str]) -> Conte
         layout = find_layout(head, choice)
     except csv.Error as error:
         raise InputError(f"it is not a table of text ({error})") from None
+    refuse_named_degrees(*(layout.name_of(layout.columns[role]) for role in "xy"))
     layout, doubts = with_speed(layout, is_chosen=bool(choice))
     header_line = head[layout.lines_above - 1] if layout.header else ""
     rows = batches(chain(head[layout.lines_above :], rest), layout, header_line)

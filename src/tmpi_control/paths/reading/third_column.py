@@ -8,6 +8,7 @@ from tmpi_control.errors import InputError
 from tmpi_control.geometry import Floats, wrap
 from tmpi_control.paths.path import spaced_out
 from tmpi_control.paths.reading.columns import POINTER
+from tmpi_control.paths.reading.geodetic import refuse_apparent_degrees
 
 _SHORTEST_STEP = 0.05
 """Over less, a recording's noise decides the direction."""
@@ -22,6 +23,8 @@ def third_is_yaw(first: Floats, second: Floats, third: Floats) -> bool:
     may_be_time = (np.diff(first) >= 0).all()
     if not may_be_time and np.ptp(second) and not np.ptp(third):
         return False
+    for pair in ((first, second), (second, third)):  # Before an altitude, or after a time.
+        refuse_apparent_degrees(np.column_stack(pair))
     raise InputError(
         "it has no header, and its third column is not the heading along the first two, so they "
         f"may not be x and y: {POINTER}, such as 1,2 or 1,2,3; 1,3 for x, height, y; or 2,3 after "
