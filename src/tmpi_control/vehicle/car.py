@@ -53,6 +53,19 @@ class CarModel(VehicleModel):
         limits = {name: gain * getattr(turn, name) for name in ("top", "acceleration", "braking")}
         return replace(self, turn=replace(turn, gain=turn.gain / gain, **limits))
 
+    def calibrated(self, distance_scale: float, yaw_scale: float, veer: float) -> VehicleModel:
+        """Return it likewise. The same turn over a longer distance is a smaller curvature."""
+        drive, turn = self.drive, self.turn
+        return replace(
+            self,
+            drive=replace(drive, gain=distance_scale * drive.gain),
+            turn=replace(
+                turn,
+                gain=yaw_scale * turn.gain / distance_scale,
+                bias=(yaw_scale * turn.bias + veer) / distance_scale,
+            ),
+        )
+
     def turn_scale(self, speed: float) -> float:
         """Return the speed, since a curvature turns a car only as it drives."""
         return abs(speed)

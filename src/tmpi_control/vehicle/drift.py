@@ -43,12 +43,8 @@ class Drift(NamedTuple):
         """Return how a robot moves on the floor, given how it does by its odometry."""
         if not any(self):
             return model
-        drive, turn, further = model.drive, model.turn, 1 + self.distance
-        bias = (1 + self.turn) * turn.bias + self.veer * drive.gain
         return replace(
-            model,
-            drive=replace(drive, gain=further * drive.gain, bias=further * drive.bias),
-            turn=replace(turn, gain=(1 + self.turn) * turn.gain, bias=bias),
+            model.calibrated(1 + self.distance, 1 + self.turn, self.veer),
             slip=max(model.slip + self.slip, 0.0),
             overhang=model.overhang + self.overhang,
         )

@@ -82,6 +82,24 @@ class VehicleModel:
         """The same robot, reporting the point that it turns about."""
         return replace(self, overhang=0.0)
 
+    def calibrated(self, distance_scale: float, yaw_scale: float, veer: float) -> VehicleModel:
+        """Return the robot that drives and turns so many times as far as this one.
+
+        It also turns by `veer` radians for each metre that this one drives.
+        """
+        drive, turn = self.drive, self.turn
+        return replace(
+            self,
+            drive=replace(
+                drive, gain=distance_scale * drive.gain, bias=distance_scale * drive.bias
+            ),
+            turn=replace(
+                turn,
+                gain=yaw_scale * turn.gain + veer * drive.bias,
+                bias=yaw_scale * turn.bias + veer * drive.gain,
+            ),
+        )
+
     @property
     def slide_lag(self) -> float:
         """The time in which a slide builds up."""
