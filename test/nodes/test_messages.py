@@ -30,6 +30,11 @@ def test_a_planner_may_set_only_the_last_orientation_or_all():
     assert read(path_message(reversing)) == (True, pytest.approx(pi / 2))
 
 
+def test_the_heading_of_a_waypoint_among_unset_ones_causes_no_reversing():
+    through_poses = [*BACK, (-1.5, 0, pi), (-2, 0), (-2.5, 0), (-3, 0, 0.2)]
+    assert read(path_message(through_poses)) == (False, pytest.approx(0.2))
+
+
 def test_poses_in_several_frames_are_refused():
     message = path_message(BACK, "map")
     message.poses[1].header.frame_id = "odom"

@@ -20,6 +20,7 @@ from tmpi_control.bags.reading import RobotTopics
 from tmpi_control.bags.topics import named_topic
 from tmpi_control.bags.transforms import is_base
 from tmpi_control.geometry import Floats, as_points, poses_placed_in
+from tmpi_control.paths.headings import without_unset_headings
 
 _NO_GLOBAL_PLAN = re.compile(
     r"local|traj|odom|trail|history|travel|driven|actual|truth|slam|optimal|predict|lookahead"
@@ -35,7 +36,7 @@ class Plan(NamedTuple):
 
     time: float
     poses: Floats
-    """Rows of x, y and yaw, which is NaN for a zero quaternion."""
+    """Rows of x, y and yaw, which is NaN where the planner left it unset."""
 
 
 class Plans(NamedTuple):
@@ -69,7 +70,8 @@ class Paths(Collector):
             with suppress(UndecodableError):
                 if not self.keeps_growing:
                     frame, poses = decode_path(data, ros1=self.topic.ros1)
-                    self._add(frame.lstrip("/"), Plan(received, seen_from_above(poses)))
+                    poses = without_unset_headings(seen_from_above(poses), identity_heading=True)
+                    self._add(frame.lstrip("/"), Plan(received, poses))
                 decoded += 1
         return decoded
 

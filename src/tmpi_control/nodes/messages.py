@@ -25,6 +25,7 @@ from tmpi_control.geometry import (
     yaw_of,
 )
 from tmpi_control.paths.files import checked_frame
+from tmpi_control.paths.headings import without_unset_headings
 from tmpi_control.paths.path import Path
 from tmpi_control.runs.records import EPISODE_STATUS_NAME, EpisodeRecord
 
@@ -130,10 +131,7 @@ def record_to_status(record: EpisodeRecord) -> DiagnosticStatus:
 
 
 def message_to_path(message: PathMessage, *, identity_heading: bool) -> Path | None:
-    """Return the path, or None for an empty one.
-
-    Orientations that are all the identity are unset; with `identity_heading`, but for the last.
-    """
+    """Return the path, with only the headings that were set, or None for an empty one."""
     frames = {message.header.frame_id, *(pose.header.frame_id for pose in message.poses)}
     frames = {frame.lstrip("/") for frame in frames} - {""}
     if len(frames) > 1:
@@ -141,6 +139,5 @@ def message_to_path(message: PathMessage, *, identity_heading: bool) -> Path | N
     if not message.poses:
         return None
     poses = np.array([message_to_pose(stamped.pose) for stamped in message.poses])
-    if not np.nan_to_num(poses[:-1, 2]).any():
-        poses[: -1 if identity_heading or poses[-1, 2] else None, 2] = np.nan
+    poses = without_unset_headings(poses, identity_heading=identity_heading)
     return Path.through(poses, checked_frame("".join(frames)))

@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from tmpi_control.geometry import Floats, Points, as_points, as_rows
-from tmpi_control.paths.corners import bends, sharpest
+from tmpi_control.geometry import Floats, Points, as_points, as_rows, wrap
+from tmpi_control.paths.corners import CORNER_ANGLE, bends, sharpest
 from tmpi_control.paths.path import Path
 from tmpi_control.paths.smoothing import smoothed_within
 
@@ -38,6 +38,9 @@ def cleaned(path: Path, tolerance: float) -> Path:
     radii = np.minimum(_roughness(points, path.along, tolerance), tolerance)
     if len(_hooks(path, to_go, tolerance)):
         radii[to_go < _UNHOOKING_WAY] = tolerance
+    for join in _joins(path, tolerance):
+        first, last = np.searchsorted(path.along, (join - _NEIGHBOURHOOD, join + _NEIGHBOURHOOD))
+        radii[first:last] = tolerance
     if not radii.any():
         return path
     turns, sticking_out = bends(path.at, path.along, _CUSP_ARM)
@@ -81,16 +84,37 @@ def _in_order(path: Path) -> Path:
     return path.with_only(np.r_[True, True, ~misplaced, True]) if misplaced.any() else path
 
 
+def _dense_kinks(path: Path, tolerance: float) -> NDArray[np.intp]:
+    """Return the points at which the path turns sharply between two short steps."""
+    is_short = np.diff(path.along) < 2 * tolerance
+    is_dense = is_short[1:] & is_short[:-1] & (path.backwards[1:] == path.backwards[:-1])
+    return 1 + np.flatnonzero(is_dense & (np.abs(_turns(as_points(path.points))) > _HOOK_ANGLE))
+
+
 def _hooks(path: Path, from_the_end: Floats, tolerance: float) -> NDArray[np.intp]:
     """Return the kinks close to an end, such as a planner's step between a pose and its grid."""
-    if path.length < _UNHOOKING_WAY:
-        return np.empty(0, int)
-    steps, reach = np.diff(path.along), 2 * tolerance
-    is_dense = (
-        (steps[1:] < reach) & (steps[:-1] < reach) & (path.backwards[1:] == path.backwards[:-1])
+    kinks = _dense_kinks(path, tolerance)
+    return kinks[(from_the_end[kinks] < 2 * tolerance) & (path.length >= _UNHOOKING_WAY)]
+
+
+def _joins(path: Path, tolerance: float) -> Floats:
+    """Return how far along the path two plans meet, with their hooks to and from a waypoint.
+
+    There a few kinks stand apart from all others, unlike those of noise, and undo each other.
+    """
+    kinks, turns = _dense_kinks(path, tolerance), np.pad(_turns(as_points(path.points)), 1)
+    groups = np.split(kinks, 1 + np.flatnonzero(np.diff(path.along[kinks]) > _NEIGHBOURHOOD))
+    joins = np.array(
+        [
+            path.along[group].mean()
+            for group in groups
+            if np.abs(turns[group]).sum() - abs(wrap(turns[group].sum())) > _HOOK_ANGLE
+            and np.ptp(path.along[group]) < _NEIGHBOURHOOD
+        ]
     )
-    is_kink = np.abs(_turns(as_points(path.points))) > _HOOK_ANGLE
-    return 1 + np.flatnonzero(is_kink & is_dense & (from_the_end[1:-1] < reach))
+    # A corner is kept, since its kinks may as well be left of a pause to turn on the spot.
+    no_corners: Floats = joins[bends(path.at, joins, _NEIGHBOURHOOD)[0] < CORNER_ANGLE]
+    return no_corners
 
 
 def _roughness(points: Points, along: Floats, tolerance: float) -> Floats:

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from tmpi_control.geometry import Floats, as_points
 
 CORNER_ARM = 0.05
+CORNER_ANGLE = 0.9
+"""Where a path turns by more radians than this, the robot stops and turns on the spot."""
 
 
 def bends(at: Callable[[Floats], Floats], along: Floats, arm: float) -> tuple[Floats, Floats]:

@@ -12,13 +12,12 @@ import numpy as np
 from tmpi_control.geometry import Floats, Pose, as_points, wrap
 from tmpi_control.paths.cleaning import cleaned
 from tmpi_control.paths.closing import closed
-from tmpi_control.paths.corners import CORNER_ARM, bends, sharpest
+from tmpi_control.paths.corners import CORNER_ANGLE, CORNER_ARM, bends, sharpest
 from tmpi_control.paths.path import SAME_POINT, Path
 
 BEHIND = 0.1
 """How far back along the path the robot is looked for."""
 OUTLINE_POINTS = 50
-_CORNER_ANGLE = 0.9
 _DETOUR_PER_SKIP = 0.15
 """To rejoin, a metre less to skip or to repeat is worth this much further to the path."""
 _MOST_COMPARED = 20_000
@@ -73,7 +72,7 @@ class Route:
             sharpness = np.maximum(
                 sharpness, 2 * np.abs(after - before) * (np.abs(after - before) > 0.9)
             )
-        corners: list[float] = along[sharpest(along, sharpness > _CORNER_ANGLE, sharpness)].tolist()
+        corners: list[float] = along[sharpest(along, sharpness > CORNER_ANGLE, sharpness)].tolist()
         return corners
 
     def _corner(self, number: int) -> float:
