@@ -20,6 +20,7 @@ from tmpi_control.diagnosis.figures import figures_of
 from tmpi_control.diagnosis.findings.ranking import findings_of
 
 NOISY = {"sim_position_noise": 0.002, "sim_yaw_noise": 0.005}
+RAMPS = {"sim_acceleration": 0.3, "sim_braking": 0.6, "sim_turn_acceleration": 2, "sim_lag": 0}
 STRAIGHT = with_curvatures(np.zeros(500)) + np.array([0, 0.03])
 
 
@@ -134,8 +135,7 @@ def test_a_poor_response(traits, kind):
 
 
 def test_limits_are_given_under_nav2s_names():
-    traits = {"sim_acceleration": 0.3, "sim_braking": 0.6, "sim_turn_acceleration": 2, "sim_lag": 0}
-    config = analysed(by_hand(speeds=(0, 0.4), **traits).messages())["config"]
+    config = analysed(by_hand(speeds=(0, 0.4), **RAMPS).messages())["config"]
     expected = {
         "model_delay_vx": 0.1,
         "model_delay_wz": 0.1,
@@ -145,6 +145,47 @@ def test_limits_are_given_under_nav2s_names():
     }
     assert config["nav2_mppi_controller"] == pytest.approx(expected, rel=0.1)
     assert config["nav2_velocity_smoother"]["max_decel"] == pytest.approx([-0.6, 0, -2], rel=0.1)
+
+
+@pytest.mark.parametrize("acceleration", [0.3, 0.8])
+def test_no_braking_is_advised_for_a_robot_that_never_braked(acceleration):
+    robot = OwnSimulator(**RAMPS | {"sim_acceleration": acceleration})
+    drive, random = Recorded(robot).hold(0, 0, 3), np.random.default_rng(0)
+    for speed in np.repeat([0.2, 0.4, 0.6], 10):
+        drive.hold(speed, random.uniform(-1.2, 1.2), 1)
+    config = analysed(drive.messages())["config"]
+    assert "ax_min" not in config["nav2_mppi_controller"]
+    expected = {"max_accel": pytest.approx([acceleration, 0, 2], rel=0.1)}
+    assert config["nav2_velocity_smoother"] == expected
+
+
+def test_at_a_constant_speed_only_the_turning_is_advised_on():
+    messages = by_hand(speeds=(0.2, 0.2), **RAMPS).messages()
+    config = analysed(message for message in messages if message[1] > 6)["config"]
+    expected = {"model_delay_wz": 0.1, "az_max": 2}
+    assert config["nav2_mppi_controller"] == pytest.approx(expected, rel=0.15)
+    assert "nav2_velocity_smoother" not in config
+
+
+def test_the_hardest_turn_in_the_bag_is_not_advised_as_a_limit():
+    config = analysed(by_hand(speeds=(0.05, 0.25), sim_top_speed=0.14).messages())["config"]
+    assert config["nav2_mppi_controller"]["vx_max"] == 0.14
+    assert "wz_max" not in config["nav2_mppi_controller"]
+    assert "nav2_velocity_smoother" not in config
+
+
+def test_a_base_that_moves_sideways_is_not_advised_as_a_differential_drive():
+    messages = list(by_hand(speeds=(0, 0.4), **RAMPS).messages(gyro=True))
+    differential = analysed(messages)["config"]
+    for topic, time, message in messages:
+        if topic == "/cmd_vel" and 10 < time < 12:
+            message.linear.y = 0.1
+    mecanum = analysed(messages)["config"]
+    assert differential.keys() - mecanum.keys() == {
+        "nav2_velocity_smoother",
+        "diff_drive_controller",
+    }
+    assert mecanum["nav2_mppi_controller"] == differential["nav2_mppi_controller"]
 
 
 @pytest.mark.parametrize(("instead", "severity"), [((0.2, 2.5), "unsafe"), ((0, 0), "misbehaves")])

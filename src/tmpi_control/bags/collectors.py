@@ -102,9 +102,11 @@ class Commands(Table):
     """The values are the speed and the turn rate, which for a car is that at a wheelbase of 1 m."""
 
     width = 2
+    has_sideways_speed = False
 
     def _values(self, fields: Fields, alike: Alike) -> Floats:
         if "turn_rate" in fields.places:
+            self.has_sideways_speed |= bool((np.abs(alike.numbers(fields, "vy")) > 0).any())
             return alike.numbers(fields, "speed turn_rate")
         speeds, angles = alike.numbers(fields, "speed steering_angle").T
         return np.column_stack([speeds, turn_rate_of(speeds, angles)])

@@ -44,6 +44,8 @@ class Recording:
     missing: list[str]
     steers_by_angle: bool = False
     """Whether the commands were steering angles. Their turn rates are then for a 1 m wheelbase."""
+    is_holonomic: bool = False
+    """Whether any command was to move sideways, as a mecanum base can."""
 
     @cached_property
     def spans(self) -> Floats:
@@ -173,6 +175,7 @@ def recording_of(robot: RobotTopics) -> Recording:
         clock=clock,
         missing=bag.missing,
         steers_by_angle=commanding is not None and commanding.type in wire.ACKERMANN_LAYOUTS,
+        is_holonomic=bool(robot.commands and robot.commands.has_sideways_speed),
     )
 
 

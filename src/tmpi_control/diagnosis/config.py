@@ -2,55 +2,63 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from math import inf
 from operator import attrgetter
 from typing import Any
 
 from tmpi_control.diagnosis.calibration import Calibration
 from tmpi_control.diagnosis.response import Limited
-from tmpi_control.vehicle.estimate import RAMP_RANGES, Estimate
+from tmpi_control.vehicle.drives import Drive
+from tmpi_control.vehicle.estimate import Estimate
+from tmpi_control.vehicle.model import VehicleModel
+from tmpi_control.vehicle.untied import untied_uncertainty
 
 Config = dict[str, dict[str, Any]]
 MPPI = "nav2_mppi_controller"
 SMOOTHER = "nav2_velocity_smoother"
 PURSUIT = "nav2_regulated_pure_pursuit_controller"
 DIFF_DRIVE = "diff_drive_controller"
+_DRIVE_RAMPS = ("drive.acceleration", "drive.braking")
+_TURN_RAMPS = ("turn.acceleration", "turn.braking")
 _SURE_SHARE = 0.2
+_SURE_DELAY_S = 0.05
+"""One period of Nav2's controller, which resolves no delay more finely."""
 _SURE_MULTIPLIER = 0.02
 
 
-def nav2_config(estimate: Estimate, limits: list[Limited]) -> Config:
+def nav2_config(
+    estimate: Estimate, drives: Sequence[Drive], limits: list[Limited], *, is_holonomic: bool
+) -> Config:
     """Return delays and limits. What the driving did not show is left out."""
     model = estimate.model
-    turns_by_rate = not model.is_car
-    ramps = {name: _ramp(estimate, name) for name in RAMP_RANGES}
-    turning = [ramps["turn.acceleration"], ramps["turn.braking"]]
+    measured = _measured(model, untied_uncertainty(estimate, drives))
     top_speed, top_turn_rate = _tops(estimate, limits)
+    acceleration, braking = map(measured.get, _DRIVE_RAMPS)
+    turn_acceleration, turn_braking = map(measured.get, _TURN_RAMPS)
+    # MPPI has one limit on turning for both ways, so the fit's tie between them is no assumption.
+    either_way = map(_measured(model, estimate.uncertainty).get, _TURN_RAMPS)
     mppi = {
-        "model_delay_vx": model.drive.delay if estimate.seen["speed"] else None,
-        "model_delay_wz": model.turn.delay,
-        "ax_max": ramps["drive.acceleration"],
-        "ax_min": (braking := ramps["drive.braking"]) and -braking,
-        "az_max": min(filter(None, turning), default=None) if turns_by_rate else None,
+        "model_delay_vx": measured.get("drive.delay"),
+        "model_delay_wz": measured.get("turn.delay"),
+        "ax_max": acceleration,
+        "ax_min": _negated(braking),
+        "az_max": min(filter(None, either_way), default=None),
         "vx_max": top_speed,
-        "wz_max": top_turn_rate if turns_by_rate else None,
-        "min_turning_r": model.turning_radius or None,
+        "wz_max": top_turn_rate,
     }
-    smoother: dict[str, Any] = {}
-    # The smoother takes both axes at once. One without a limit gets what it was seen to manage.
-    for key, sign, entry in (("max_accel", 1, "acceleration"), ("max_decel", -1, "braking")):
-        names = f"drive.{entry}", f"turn.{entry}"
-        if any(ramps[name] for name in names):
-            x, theta = (sign * (ramps[name] or estimate.ramp(name)) for name in names)
-            smoother[key] = [x, 0.0, theta]
-    if top_speed or top_turn_rate:
-        seen = estimate.seen
-        smoother["max_velocity"] = [
-            top_speed or seen["speed"],
-            0.0,
-            top_turn_rate or seen["turn_rate"],
-        ]
-    return {MPPI: _tidy(mppi), SMOOTHER: _tidy(smoother) if turns_by_rate else {}}
+    if model.is_car:  # Its turn axis is the steering, whose limits are no turn rates.
+        radius = model.turning_radius if "turn.top" in measured else None
+        return {MPPI: _tidy(mppi | {"az_max": None, "wz_max": None, "min_turning_r": radius})}
+    sideways = None if is_holonomic else 0.0  # The model has no such axis to measure.
+    smoother = {
+        "max_accel": [acceleration, sideways, turn_acceleration],
+        "max_decel": [_negated(braking), sideways, _negated(turn_braking)],
+        "max_velocity": [top_speed, sideways, top_turn_rate],
+    }
+    # The smoother takes all axes at once, and a guess for one would hold the robot to it.
+    whole = {name: axes for name, axes in smoother.items() if None not in axes}
+    return {MPPI: _tidy(mppi), SMOOTHER: _tidy(whole)}
 
 
 def pursuit_config(lookahead: float, speed: float) -> Config:
@@ -71,13 +79,18 @@ def diff_drive_config(calibration: Calibration) -> Config:
     return {DIFF_DRIVE: _tidy(multipliers, 3)}
 
 
-def _ramp(estimate: Estimate, name: str) -> float | None:
-    """Return a limit if it was measured, and not merely assumed to be like another."""
-    fitted: float = attrgetter(name)(estimate.model)
-    term = name if name in estimate.uncertainty else name.replace("braking", "acceleration")
-    is_measured = fitted < inf and estimate.uncertainty.get(term, inf) < _SURE_SHARE * fitted
-    is_shown = term == name or estimate.ramp(name) > min(fitted, RAMP_RANGES[name][1]) / 2
-    return fitted if is_measured and is_shown else None
+def _measured(model: VehicleModel, uncertainty: Mapping[str, float]) -> dict[str, float]:
+    """Return the terms and delays that the driving shows, and not merely leaves possible."""
+    measured = {}
+    for name, error in uncertainty.items():
+        value = attrgetter(name)(model)
+        if error < max(_SURE_SHARE * value, _SURE_DELAY_S * name.endswith("delay")):
+            measured[name] = value
+    return measured
+
+
+def _negated(value: float | None) -> float | None:
+    return None if value is None else -value
 
 
 def _tops(estimate: Estimate, limits: list[Limited]) -> tuple[float | None, float | None]:
@@ -87,10 +100,11 @@ def _tops(estimate: Estimate, limits: list[Limited]) -> tuple[float | None, floa
     turn_rate = model.turn.top if "turn.top" in terms else inf
     if "wheels.top" in terms:
         top, half_track = model.wheels.top, model.wheels.half_track
-        if estimate.uncertainty["wheels.half_track"] > half_track / 2:
-            half_track = 1e-9  # It was seen only while driving straight.
-        turn_rate = min(turn_rate, estimate.seen["turn_rate"], top / half_track / 2)
-        speed = min(speed, top - half_track * turn_rate)
+        speed = min(speed, top)
+        # If they ran into it only while driving straight, it says nothing of turning.
+        if estimate.uncertainty["wheels.half_track"] <= half_track / 2:
+            turn_rate = min(turn_rate, estimate.seen["turn_rate"], top / half_track / 2)
+            speed = min(speed, top - half_track * turn_rate)
     return (speed if speed < inf else None), (turn_rate if turn_rate < inf else None)
 
 

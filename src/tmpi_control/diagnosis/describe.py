@@ -7,7 +7,7 @@ from math import degrees
 from typing import Any
 
 from tmpi_control.analysis.figures import describe_response, with_uncertainty
-from tmpi_control.diagnosis.config import PURSUIT
+from tmpi_control.diagnosis.config import PURSUIT, SMOOTHER
 
 Figures = dict[str, Any]
 _ENDINGS = {
@@ -55,9 +55,10 @@ def config_note(figures: Figures) -> str:
     """Return what the values hold for."""
     pursuit = figures["config"].get(PURSUIT)
     speed = pursuit and pursuit["lookahead_dist"] / pursuit["lookahead_time"]
-    return "Each value is what this driving showed" + (
-        f"; the lookahead is for a smooth path at about {speed:.1f} m/s." if speed else "."
-    )
+    lookahead = f"; the lookahead is for a smooth path at about {speed:.1f} m/s" if speed else ""
+    sideways = " The smoother's y is 0 because no command was to move sideways."
+    has_smoother = SMOOTHER in figures["config"]
+    return f"Each value is what this driving showed{lookahead}.{sideways * has_smoother}"
 
 
 def describe_facts(f: Figures) -> list[str]:

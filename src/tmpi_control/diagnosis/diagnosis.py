@@ -96,10 +96,10 @@ def diagnose(
     limits, wobble = find_limits(rates), find_wobble(rates, planned)
     config: Config = {}
     if estimate:
-        config |= nav2_config(estimate, limits)
+        config |= nav2_config(estimate, drives, limits, is_holonomic=recording.is_holonomic)
         paths = [reference] if isinstance(reference, Path) else tracking.paths if tracking else []
         config |= _pursuit(rates, estimate, cruising_speed(drives), paths, wobble)
-    if calibrations and vehicle != "car":
+    if calibrations and vehicle != "car" and not recording.is_holonomic:
         way = next((each.way for each in calibrations if each.way), None)
         config |= diff_drive_config(calibrations[0]._replace(way=way))
     return Diagnosis(

@@ -136,6 +136,12 @@ class Regression:
 
         return {name: deviation(name) for name in wanted}
 
+    def deviation_of_sum(self, summed: Iterable[str]) -> float:
+        """Return the standard deviation of a sum of terms, which may stand in for each other."""
+        names, summed = self._moving(self.values), set(summed)
+        weights = np.array([TERMS[name].scale * (name in summed) for name in names])
+        return float(np.sqrt(weights @ self._covariance(self.values, names)[1] @ weights))
+
     def _leeway(self, values: Values, name: str) -> float:
         """Return how much lower a stepwise term could be without the driving showing it."""
         bearable = self.misfit(values) + SIGNIFICANT
