@@ -11,6 +11,7 @@ LAYERS = [
     "paths",
     "task",
     "learning",
+    "obstacles",
     "safety",
     "control",
     "sim",

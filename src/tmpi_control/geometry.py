@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Points = NDArray[np.complex128]
 """Each is x + iy."""
+Mask = NDArray[np.bool_]
+Indices = NDArray[np.intp]
 Number = TypeVar("Number", float, Floats)
 
 
@@ -27,6 +29,10 @@ class Command(NamedTuple):
 
     speed: float
     turn_rate: float
+
+    def scaled(self, share: float) -> Command:
+        """Return the command that drives the same arc at a share of the pace."""
+        return Command(share * self.speed, share * self.turn_rate)
 
 
 STOP = Command(0.0, 0.0)
@@ -128,6 +134,12 @@ def points_placed_in(frame: Pose, seen: Points) -> Points:
     """Return the points that `frame` sees as `seen`."""
     points: Points = complex(frame.x, frame.y) + seen * complex(cos(frame.yaw), sin(frame.yaw))
     return points
+
+
+def points_seen_from(frame: Pose, points: Points) -> Points:
+    """Return points as `frame` sees them: the inverse of `points_placed_in`."""
+    seen: Points = (points - complex(frame.x, frame.y)) * complex(cos(frame.yaw), -sin(frame.yaw))
+    return seen
 
 
 def poses_placed_in(frames: Floats, seen: Floats) -> Floats:

@@ -101,3 +101,11 @@ def test_a_simulated_cars_commands_are_recorded_and_read_back(drive, tmpi):
         commands = [c for c in reader.connections if c.topic.endswith("cmd_vel")]
         read = [reader.deserialize(data, c.msgtype) for c, _, data in reader.messages(commands)]
     assert max(message.drive.speed for message in read) == pytest.approx(0.5, abs=0.05)
+
+
+def test_a_cars_path_with_a_cusp_and_no_headings_is_logged(ros, tmpi):
+    Path("path.csv").write_text("x,y\n0,0\n1,0\n0.4,0\n")
+    car = options(vehicle="car", controller="pure_pursuit", speed=0.5, goal_tolerance=0.2)
+    run = options(path="path.csv", out="run", timeout=2, real_time_factor=2)
+    tmpi("follow", "--sim", "--autostart", *car, *run)
+    assert Path("run/path.csv").read_text() == "x,y\n0.0,0.0\n1.0,0.0\n0.4,0.0\n"

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -120,7 +121,7 @@ def test_the_speed_limit_is_kept_in_metres_and_in_percent(serving, probe):
 
 
 def test_what_stops_the_robot_aborts_the_goal_with_its_code(serving, probe):
-    robot, _ = serving({"obstacle": 3.0, "map": (0.0, 0.0, 0.0)})
+    robot, run = serving({"obstacle": 3.0, "map": (0.0, 0.0, 0.0)})
     client = Client(probe, robot.namespace)
     assert client.outcome(client.send(LONG, "nowhere")) == (ABORTED, 102)
     assert client.outcome(client.send([(9, 9), (10, 9)])) == (ABORTED, 103)
@@ -141,6 +142,38 @@ def test_what_stops_the_robot_aborts_the_goal_with_its_code(serving, probe):
     probe.until(robot.is_driving)
     probe.call(f"/{robot.namespace}/stop")
     assert client.outcome() == (ABORTED, 107)
+    run.says("goal aborted with 107 CONTROLLER_TIMED_OUT: stopped: by the user")
+    assert "goal aborted with 106 NO_VALID_CONTROL: an obstacle is in the way" in run.output
+    assert (
+        " ".join(re.findall(r"aborted with (\d+)", run.output)[-7:])
+        == "102 103 106 106 102 105 107"
+    )
+
+
+def test_replans_do_not_put_off_the_abort_before_an_obstacle(serving, probe):
+    robot, run = serving({"wall": 0.8, "speedup": 1}, scan_yaw=0)
+    client = Client(probe, robot.namespace)
+    while "goal aborted with 106" not in run.output:
+        client.send([pose_of(robot)[:2], (2, 0)])
+        wait(probe, robot, 0.7)
+        assert sum(state["pose"][0] > 0.45 for state in robot.states) < 20 * 6
+    assert 0.45 < robot.furthest() < 0.53
+
+
+def test_a_recoverys_last_zero_does_not_end_the_next_goal(serving, probe):
+    robot, _ = serving()
+    topic = robot.topics["cmd_topic"]
+    client, recovery = (
+        Client(probe, robot.namespace),
+        probe.node.create_publisher(TwistStamped, topic, 1),
+    )
+    probe.until(lambda: recovery.get_subscription_count() == 2)
+    zeros = [TwistStamped()]  # It follows on the heels of our first command.
+    probe.node.create_subscription(
+        TwistStamped, topic, lambda _: zeros and recovery.publish(zeros.pop()), 1
+    )
+    assert client.outcome(client.send([(0, 0), (0.5, 0)])) == (SUCCEEDED, 0)
+    assert not zeros
 
 
 def test_it_neither_learns_from_a_collision_monitor_nor_gives_in_to_one(serving, probe, tmpi):

@@ -42,7 +42,7 @@ def test_follows_a_csv_path_logs_the_error_and_exits_at_the_end(
 
 
 def test_the_speed_can_be_raised_and_lowered_while_driving(plant, started, probe, robot_policy):
-    from rcl_interfaces.srv import SetParameters
+    from rcl_interfaces.srv import GetParameters, SetParameters
     from rclpy.parameter import Parameter
 
     def set_speed(value):
@@ -62,6 +62,12 @@ def test_the_speed_can_be_raised_and_lowered_while_driving(plant, started, probe
         assert set_speed(speed).successful
         run.until(commands(speed))
     assert max(state["command"][0] for state in robot.states) <= 0.3
+    service = f"/{robot.namespace}/tmpi/follower/get_parameters"
+    assert probe.call(service, GetParameters, names=["speed"]).values[0].double_value == 0.05
+
+    # The ceiling is the guard's own, and does not come by way of the follower.
+    run.node("follower").suspend()
+    assert set_speed(0.1).successful
 
 
 def test_a_changed_robot_is_announced_and_the_run_folder_has_the_better_policy(

@@ -1,26 +1,23 @@
 from math import inf
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from support.watched import CLEAR, show
 from tmpi_control.geometry import STOP, Command, Pose
 from tmpi_control.safety.guard import Guard
-from tmpi_control.safety.lasers import Origin
-from tmpi_control.safety.scan import View
 from tmpi_control.settings import resolve
 
 SETTINGS = resolve("robot")
 HERE = Pose(3.0, -2.0, 1.0)
-RING = 0.2 * np.exp(1j * np.linspace(0, 6.2, 100))
 GO = Command(0.1, 0.5)
 
 
 def driving_guard():
     guard = Guard(SETTINGS)
     guard.start(0)
-    guard.saw_odometry(0, HERE)
+    guard.saw_odometry(0, 0, HERE)
     guard.request(0, GO)
     assert guard.output(0) == GO
     return guard
@@ -39,19 +36,19 @@ events = st.tuples(
 def test_whatever_happens_it_moves_only_when_all_is_well_and_within_the_limits(history):
     guard, now, started, obstacle, moving = Guard(SETTINGS), 0, False, False, False
     odometry_at = request_at = -inf
-    guard.saw_odometry(-9, HERE)
+    guard.saw_odometry(-9, 0, HERE)
     for wait, event, command in history:
         now += wait
         if event in ("start", "stop"):
             started = event == "start"
             guard.start(now) if started else guard.stop("test")
         if event in ("odometry", "all well"):
-            guard.saw_odometry(odometry_at := now, HERE)
+            guard.saw_odometry(odometry_at := now, 0, HERE)
         if event in ("request", "all well"):
             guard.request(request_at := now, command)
         if event in ("obstacle", "clear"):
             obstacle = event == "obstacle"
-            guard.saw_scan(now, Origin("scan", "laser"), View(RING * (1 if obstacle else 9)))
+            show(guard, now, 0 * CLEAR + 0.2 if obstacle else CLEAR)
         sent = guard.output(now)
         assert sent is not None or not moving
         if moving := sent not in (None, STOP):
@@ -68,12 +65,22 @@ def test_limits_are_enforced():
     assert guard.output(0) == (SETTINGS.speed, -SETTINGS.max_turn_rate)
 
 
+def test_the_user_alone_moves_the_ceiling_and_a_lower_one_is_met_by_braking():
+    guard, sent = driving_guard(), []
+    for tenths, ceiling in enumerate([0.5, 0.5, 0.2, 0.2, *[0.2] * 12], start=1):
+        guard.set_speed(ceiling)
+        guard.saw_odometry(tenths / 10, 0, HERE)
+        guard.request(tenths / 10, Command(3, 0))
+        sent.append(guard.output(tenths / 10).speed)
+    assert sent[:4] + sent[-2:] == pytest.approx([0.5, 0.5, 0.475, 0.45, 0.2, 0.2])
+
+
 def test_zeros_go_on_while_the_link_is_down_and_cease_once_they_must_have_arrived():
     guard = driving_guard()
     assert {guard.output(tenths / 10) for tenths in range(4, 600)} == {STOP}
     sent = []
     for tenths in range(600, 620):
-        guard.saw_odometry(tenths / 10, HERE)
+        guard.saw_odometry(tenths / 10, 0, HERE)
         guard.request(tenths / 10, GO)
         sent.append(guard.output(tenths / 10))
     assert (sent[0], sent[-1]) == (STOP, None)
@@ -82,7 +89,7 @@ def test_zeros_go_on_while_the_link_is_down_and_cease_once_they_must_have_arrive
 
 def test_it_brakes_even_after_being_suspended_for_long():
     guard = driving_guard()
-    guard.saw_odometry(30, HERE)
+    guard.saw_odometry(30, 0, HERE)
     assert guard.output(30) == STOP
 
 

@@ -1,45 +1,43 @@
 """When the guard holds the robot's topic, when it lets go, and what it tells the other nodes."""
 
-import numpy as np
 import pytest
 
+from support.watched import Watched, post
 from tmpi_control.geometry import STOP, Command, Pose
 from tmpi_control.safety.guard import NOT_STARTED, Guard, GuardState
-from tmpi_control.safety.lasers import Origin
-from tmpi_control.safety.scan import View
 from tmpi_control.settings import resolve
 
 HERE, GO, THEIRS = Pose(0.0, 0.0, 0.0), Command(0.1, 0.0), Command(0.3, 0.2)
 
 
-def guard_with(may_slow=False, autostart=True):
+def guard_with(autostart=True):
     settings = resolve("robot", autostart=autostart, timeout=0.5, restart_timeout=4)
-    return Guard(settings, may_slow=may_slow)
+    return Guard(settings)
 
 
 def step(guard, now, command=GO):
-    guard.saw_odometry(now, HERE)
+    guard.saw_odometry(now, 0, HERE)
     guard.request(now, command)
     return guard.output(now)
 
 
 def idle(guard, is_idle=True):
-    guard.needs = guard.needs._replace(is_idle=is_idle)
+    guard.is_idle = is_idle
 
 
 def test_the_state_from_before_the_start_to_after_a_stop():
     guard = guard_with(autostart=False)
     assert step(guard, 10) == STOP
-    assert guard.state(10) == GuardState(NOT_STARTED, awaits_start=True)
+    assert guard.state(10) == GuardState(NOT_STARTED, speed=0.12, awaits_start=True)
     guard.start(10)
     assert guard.output(10) == STOP  # What was asked for before the start is forgotten.
-    assert guard.state(10) == GuardState()
+    assert guard.state(10) == GuardState(speed=0.12)
     assert (step(guard, 10), guard.must_yield) == (GO, False)
-    assert guard.state(10) == GuardState(is_driving=True)
+    assert guard.state(10) == GuardState(speed=0.12, is_driving=True)
     guard.stop("first")
     guard.stop("second")
     assert guard.state(10) == GuardState(
-        "stopped: first", is_driving=True, awaits_start=True, was_stopped=True
+        "stopped: first", speed=0.12, is_driving=True, awaits_start=True, was_stopped=True
     )
     assert guard.stop_reason(11).startswith("stopped: first; no odometry")
 
@@ -64,7 +62,7 @@ def test_a_short_outage_passes_and_a_long_one_needs_a_new_start(silent):
             if silent == "odometry":
                 guard.request(now + time, GO)
             else:
-                guard.saw_odometry(now + time, HERE)
+                guard.saw_odometry(now + time, 0, HERE)
             assert guard.output(now + time) == expected
         assert guard.stop_reason(now + outage).count(f"no {silent}") == 1
         assert (step(guard, now + outage) or STOP) == later
@@ -113,16 +111,31 @@ def test_an_echo_is_ours_for_a_second(age, is_ours):
 
 
 @pytest.mark.parametrize(
-    ("may_slow", "post", "speed"), [(True, 0.335, 0.05), (False, 0.335, 0), (True, 0.2, 0)]
+    ("after", "theirs", "carries_on"),
+    [(0.1, STOP, True), (0.1, THEIRS, True), (0.6, STOP, False), (0.6, THEIRS, False)],
 )
-def test_it_tells_that_it_slowed_or_stopped_for_an_obstacle(may_slow, post, speed):
-    guard = guard_with(may_slow)
-    guard.saw_scan(10, Origin("scan", "laser"), View(np.array([post], complex)))
-    assert step(guard, 10) == pytest.approx((speed, 0), abs=0.006)
-    assert (guard.must_yield, guard.state(10).has_slowed) == (True, speed > 0)
-    # The obstacle is still told while the controller waits, but not once it has given up.
-    step(guard, 10, STOP)
-    assert (guard.must_yield, bool(guard.state(10).obstacle)) == (False, speed == 0)
+def test_the_last_command_of_whoever_drove_before_is_no_takeover(after, theirs, carries_on):
+    guard = guard_with()
     idle(guard)
     step(guard, 10, STOP)
-    assert not guard.state(10).obstacle
+    idle(guard, False)
+    assert (step(guard, 10), step(guard, 10 + after)) == (GO, GO)
+    guard.saw_on_command_topic(10 + after, theirs)
+    assert (step(guard, 10.05 + after) == GO) == (carries_on and theirs == STOP)
+    assert (step(guard, 10.4 + after) == GO) == carries_on
+
+
+@pytest.mark.parametrize(
+    ("may_slow", "distance", "speed"), [(True, 0.38, 0.05), (False, 0.38, 0), (True, 0.2, 0)]
+)
+def test_it_tells_that_it_slowed_or_stopped_for_an_obstacle(may_slow, distance, speed):
+    robot = Watched(may_slow).sees(post(0, distance))
+    guard, now = robot.guard, robot.now
+    assert robot.passes(GO) == pytest.approx((speed, 0), abs=0.006)
+    assert (guard.must_yield, guard.state(now).has_slowed) == (True, speed > 0)
+    # The obstacle is still told while the controller waits, but not once it has given up.
+    robot.passes(STOP)
+    assert (guard.must_yield, bool(guard.state(now).obstacle)) == (False, speed == 0)
+    idle(guard)
+    robot.passes(STOP)
+    assert not guard.state(now).obstacle

@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 
 from tmpi_control.geometry import Command, Pose, along_arc, turned_round
 from tmpi_control.paths.speed_plan import SpeedPlan
+from tmpi_control.safety.collision_monitor import CollisionMonitor
 from tmpi_control.vehicle.limits import Limits
 from tmpi_control.vehicle.model import VehicleModel
 from tmpi_control.vehicle.predictor import State
@@ -28,6 +29,10 @@ class Situation(NamedTuple):
     limits: Limits
     uneased: float = 0.0
     """How far the poses have yet to be moved, for a correction that is being eased in."""
+    monitor: CollisionMonitor | None = None
+    """What the lasers allow, if there are any."""
+    is_blocked: bool = False
+    """Whether they allowed no driving at the last try."""
 
     @property
     def model(self) -> VehicleModel:

@@ -11,6 +11,7 @@ from tmpi_control.errors import RunError
 from tmpi_control.geometry import STOP, Command, Pose, distance_between
 from tmpi_control.safety.arena import Arena
 from tmpi_control.safety.blindness import Blindness
+from tmpi_control.safety.collision_monitor import CollisionMonitor
 from tmpi_control.safety.odometry import Odometry, Reading
 from tmpi_control.safety.refusals import Refusal, Refusals
 from tmpi_control.safety.sign_of_life import SignOfLife
@@ -46,15 +47,17 @@ class Driver:
         halt: Callable[[str], None],
         arena: Arena | None = None,
         on_stuck: Callable[[], None] | None = None,
+        monitor: CollisionMonitor | None = None,
     ) -> None:
         """`halt` must stop the robot until the user starts it.
 
         A jump does that without an `arena`, and a robot that is stuck without `on_stuck`.
+        The loop's `monitor` is told each pose and each command.
         """
         self._settings = settings
         self._loop = loop
         self._halt = halt
-        self._arena, self._on_stuck = arena, on_stuck
+        self._arena, self._on_stuck, self._monitor = arena, on_stuck, monitor
         self._sign_of_life: SignOfLife | None = None
         self._odometry = Odometry(settings)
         self._refusals = Refusals(settings)
@@ -84,6 +87,8 @@ class Driver:
     def allow_speed(self, speed: float) -> None:
         """Expect the robot to go this fast, so that it is not taken for a jump of the odometry."""
         self._odometry.top_speed = max(self._odometry.top_speed, speed)
+        if self._monitor:
+            self._monitor.allow_speed(speed)
 
     def on_odometry(self, stamp: float, arrival: float, pose: Pose) -> Command | None:
         """Return the command that is now in force, or None for a message that is of no use."""
@@ -91,6 +96,8 @@ class Driver:
         if reading is None:
             return None
         self.time = reading.time
+        if self._monitor:
+            self._monitor.add_pose(stamp, arrival, pose)
         if reading.fault and self._has_driven and not self.is_idle:
             self._recover(reading)
         has_moved = self._watch(pose)
@@ -108,12 +115,14 @@ class Driver:
             self._step(reading.time, pose)
         if self._command.speed and self._is_blind():
             self._stuck()
+        if self._monitor:
+            self._monitor.add_command(self._command)
         return self._command
 
     def _watch(self, pose: Pose) -> bool:
         """Tell whether the robot has just shown some motion."""
         blindness, before = self._blindness, self._blindness.seen_at
-        held = Command(*(self.share_passed * rate for rate in self._command))
+        held = self._command.scaled(self.share_passed)
         blindness.see(self.time, pose, held, self._odometry.noise)
         if self._sign_of_life and blindness.seen_at != before:
             self._sign_of_life = None

@@ -7,6 +7,7 @@ from dataclasses import replace
 from math import inf
 
 from tmpi_control.control.arrival import Tolerance
+from tmpi_control.control.avoidance import followers_monitor, permitted
 from tmpi_control.control.controller import Controller, Situation
 from tmpi_control.control.goal import Goal
 from tmpi_control.control.outcome import Outcome, Result, TrackingSample
@@ -46,8 +47,11 @@ class Follower:
         """May be replaced at any time, from any thread."""
         self.speed = settings.speed
         """The ceiling, which may be changed at any time."""
-        self.advised_speed = inf
-        """A passing limit, as near an obstacle."""
+        self.speed_limit = inf
+        """A passing limit, such as Nav2's."""
+        self.monitor = followers_monitor(settings)
+        self.obstacle = ""
+        """Why the lasers did not allow the last move that was wanted."""
         self.commands = command_memory(settings.step)
         self.placement = Placement()
         self.goal: Goal | None = None
@@ -96,6 +100,7 @@ class Follower:
         if not (is_under_way and is_same_frame):
             self.placement.forget_origin()
         if not is_under_way:
+            self.obstacle = ""
             self.interrupt("")
         elif former and is_same_frame:
             self._ease_onto(route, former)
@@ -139,13 +144,23 @@ class Follower:
             situation = self._situation(time, goal)
             if placement.relocalised_by:
                 goal.end(Outcome.RELOCALISED, placement.pose, placement.relocalised_by)
-            self._rates = STOP if goal.result else goal.rates(situation, self._tolerance(situation))
+            wanted = STOP if goal.result else goal.rates(situation, self._tolerance(situation))
+            self._rates = self._permitted(wanted, situation, goal)
             command = self._command(situation.model)
             self._on_step(self._sample(time, goal, command))
         else:
             self._rates = STOP
         self.commands.append((time, *command))
         return command
+
+    def _permitted(self, wanted: Command, situation: Situation, goal: Goal) -> Command:
+        if wanted == STOP:
+            return STOP
+        errors, tolerance = (goal.offset, goal.heading_error), self._settings.path_tolerance
+        rates, self.obstacle = permitted(wanted, situation, errors, tolerance)
+        if self.obstacle and not situation.is_blocked:
+            goal.was_blocked()
+        return rates
 
     def _sample(self, time: float, goal: Goal, command: Command) -> TrackingSample:
         """Return the step with its errors as they are, and not as they are being eased in."""
@@ -168,7 +183,7 @@ class Follower:
             self._predictor.model = placement.drift.applied_to(estimate.model)
         now = self._predictor.update(time, placement.reckoned, self.commands)
         self._wariness.update(time, now, estimate)
-        speed = min(self.speed, self.advised_speed, goal.speed_limit, self._wariness.speed)
+        speed = min(self.speed, self.speed_limit, goal.speed_limit, self._wariness.speed)
         ceiling = Command(speed, self._settings.max_turn_rate)
         sources = (
             estimate,
@@ -189,7 +204,16 @@ class Follower:
         now = now._replace(pose=placed_in(pose, relative_to(placement.reckoned, now.pose)))
         ahead = now.after(estimate.model.turn.dead_time)
         return Situation(
-            time, self._period, pose, now, ahead, self._rates, self._limits, placement.uneased
+            time,
+            self._period,
+            pose,
+            now,
+            ahead,
+            self._rates,
+            self._limits,
+            placement.uneased,
+            self.monitor if self.monitor.lasers.exist else None,
+            bool(self.obstacle),
         )
 
     def _command(self, model: VehicleModel) -> Command:

@@ -88,6 +88,11 @@ class Goal:
         if self._former:
             self._former.resume()
 
+    def was_blocked(self) -> None:
+        """Let the arrival choose another move than the one that an obstacle has just stopped."""
+        if self._arrival:
+            self._arrival.resume()
+
     def rates(self, situation: Situation, tolerance: Tolerance) -> Command:
         """Take the next step."""
         if curve := self.too_tight:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from math import dist, inf, pi
 
+from tmpi_control.control.avoidance import slowed_for_obstacles
 from tmpi_control.control.controller import Controller, Reference, Situation
 from tmpi_control.control.horizon import LONGEST_S
 from tmpi_control.control.outcome import GoalFailedError, Outcome
@@ -112,6 +113,8 @@ class LegDrive:
         ):
             self.stall.excuse(situation.period)
             return turning
+        if situation.is_blocked:
+            self.stall.excuse(situation.period)
         self.stall.check(situation.time, stretch.end - self.along + abs(self.offset))
         return self._controller.rates(situation, reference)
 
@@ -126,6 +129,7 @@ class LegDrive:
             self._lesson.add(along, offset, stretch.shift(along), model.noise.position)
         to_come = situation.now.drivetrain.drive.travel_to_rest(situation.time)
         to_come -= model.drive.braking_travel(rate)
+        plan = slowed_for_obstacles(plan, situation, along, backwards=self.leg.backwards)
         return Reference(plan, along, along + model.drive.gain * max(to_come, 0.0))
 
     def _plan_for(self, situation: Situation) -> SpeedPlan:

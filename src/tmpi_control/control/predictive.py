@@ -17,6 +17,11 @@ from tmpi_control.paths.route import BEHIND
 _FIRST_ITERATIONS = 3
 _SAME_PERIOD = 0.05
 _RATES = np.eye(2 * STEPS)
+_LEAST_TURN, _TURNS_FREELY = 0.01, 1.0
+"""In radians: the heading error that is always allowed, and one that no plan comes near."""
+
+_Constraint = tuple[Floats, Floats]
+"""g and h, such that g plan >= h."""
 
 
 class PredictiveController:
@@ -47,7 +52,11 @@ class PredictiveController:
             plan = np.concatenate([np.interp(times, self._planned_times, half) for half in halves])
         else:
             plan = np.concatenate([fastest, _easing_off(situation, horizon)])
-        g, h = _constraints(situation, horizon, fastest, np.minimum(slowest, fastest))
+        slowest = np.minimum(slowest, fastest)
+        limits, slowing_down = (
+            _limits(situation, horizon, fastest, slowest),
+            _slowing_down(situation, horizon, slowest),
+        )
         along, offset = stretch.locate(situation.ahead.pose, reference.along - BEHIND)
         self._priorities.update(situation, offset, unhindered)
         for _ in range(1 if carries_on else _FIRST_ITERATIONS):
@@ -56,6 +65,12 @@ class PredictiveController:
             costs = self._priorities.costs(
                 situation, horizon, plan, errors, np.append(unhindered, fastest)
             )
+            g, h = map(
+                np.concatenate,
+                zip(*limits, *_room_to_turn(situation, plan, errors[1]), strict=True),
+            )
+            # A limit that was just lowered cannot be met at once, so braking is always allowed.
+            h = np.minimum(h, g @ slowing_down) - 1e-9
             plan = plan + constrained_least_squares(costs[:, 1:], -costs[:, 0], g, h - g @ plan)
         plan[0] = max(plan[0], 0.0)  # It may be a rounding error below.
         self._plan, self._planned_times, self._unhindered = plan, times, float(fastest[0])
@@ -81,15 +96,32 @@ def _easing_off(situation: Situation, horizon: Horizon) -> Floats:
     return rates
 
 
-def _constraints(
+def _slowing_down(situation: Situation, horizon: Horizon, slowest: Floats) -> Floats:
+    """Return the plan that brakes, and ends the present turn."""
+    braked = situation.rates.speed - situation.limits.drive.braking * horizon.times
+    return np.append(np.maximum(slowest, braked), _easing_off(situation, horizon))
+
+
+def _room_to_turn(situation: Situation, plan: Floats, headings: Floats) -> list[_Constraint]:
+    """Bound the heading error, so that steering back to the path swings into no obstacle."""
+    room = situation.monitor.free_turn if situation.monitor else inf
+    if room > _TURNS_FREELY:
+        return []
+    rows = headings[headings[:, 1:].any(axis=1)]
+    jacobian, unsteered = rows[:, 1:], rows[:, 0] - rows[:, 1:] @ plan
+    bound = max(room, _LEAST_TURN)
+    return [(jacobian, -bound - unsteered), (-jacobian, unsteered - bound)]
+
+
+def _limits(
     situation: Situation, horizon: Horizon, fastest: Floats, slowest: Floats
-) -> tuple[Floats, Floats]:
-    """Return g and h such that g plan >= h holds the ramps, the tops and the wheels."""
+) -> list[_Constraint]:
+    """Return the constraints of the ramps, the tops and the wheels."""
     drive, turn, wheels = situation.limits.drive, situation.limits.turn, situation.model.wheels
     spans, last = horizon.spans, np.zeros(2 * STEPS)
     last[FIRSTS] = situation.rates
     turning, tops = turn.either_way * spans, np.full(STEPS, turn.top)
-    rows = [
+    rows: list[_Constraint] = [
         (CHANGES, last - np.append(drive.braking * spans, turning)),
         (-CHANGES, -last - np.append(drive.acceleration * spans, turning)),
         (_RATES, np.append(slowest, -tops)),
@@ -98,7 +130,4 @@ def _constraints(
     if wheels.top < inf:
         sides = wheels.split(_RATES[:STEPS], _RATES[STEPS:])
         rows += [(-side, np.full(STEPS, -wheels.top)) for side in sides]
-    g, h = (np.concatenate(part) for part in zip(*rows, strict=True))
-    # A limit that was just lowered cannot be met at once, so slowing down is always allowed.
-    braked = np.maximum(slowest, situation.rates.speed - drive.braking * horizon.times)
-    return g, np.minimum(h, g @ np.append(braked, _easing_off(situation, horizon))) - 1e-9
+    return rows

@@ -53,6 +53,5 @@ class SpotTurn:
             return situation.easing_off()
         remaining = abs(error / gain) + situation.model.turn.braking_travel(rate)
         wanted = limits.turn.approach(max(remaining - rate * period, 1e-9))
-        rate = limits.turn.towards(rate, wanted, period)
         self._turned += rate * abs(gain) * period
-        return Command(0.0, direction * rate)
+        return Command(0.0, direction * limits.turn.towards(rate, wanted, period))

@@ -6,25 +6,26 @@ from math import ceil
 
 import numpy as np
 from nav_msgs.msg import Odometry
-from std_msgs.msg import Float64
+from rclpy.parameter import Parameter
+from std_msgs.msg import Bool, Float64
 
 from tmpi_control.control.follower import Follower
 from tmpi_control.control.outcome import Outcome, TrackingSample
 from tmpi_control.control.steering import steering_for
 from tmpi_control.errors import RunError
-from tmpi_control.learning.planned_policy import PlannedPolicy
-from tmpi_control.nodes.bases.node import steady_now
+from tmpi_control.nodes.bases.node import LATCHED, steady_now
 from tmpi_control.nodes.bases.robot_controller import RobotControllerNode
 from tmpi_control.nodes.parts.follow_path import Code, FollowPath
-from tmpi_control.nodes.parts.goal_handler import GoalHandler
+from tmpi_control.nodes.parts.goal_handler import GoalHandler, Obstruction
 from tmpi_control.nodes.parts.nav2_limits import Nav2Limits
 from tmpi_control.nodes.parts.online_learning import OnlineLearning
+from tmpi_control.nodes.parts.scan_listener import ScanListener
+from tmpi_control.nodes.parts.speed_services import leave_speed_to_guard
 from tmpi_control.paths.route import Route
 from tmpi_control.runs.tracking_log import TrackingLog
-from tmpi_control.safety.needs import Needs
 from tmpi_control.settings import Job
 
-_PATIENCE_S, _ANSWERING_S = 2.0, 0.2
+_ANSWERING_S = 0.2
 _HELD_BACK, _HELD_STILL = 0.9, 0.05
 
 
@@ -47,7 +48,15 @@ class FollowerNode(RobotControllerNode):
         self._sample: TrackingSample | None = None
         self._laps_done, self._answered_at = 0, 0.0
         self._limits = Nav2Limits(self)
-        self.drive(self._follower, on_stuck=lambda: self._follower.give_up(Outcome.NO_PROGRESS))
+        self._idleness = self.create_publisher(Bool, "idle", LATCHED)
+        self._told_idle: bool | None = None
+        self._scans = ScanListener(self, self._follower.monitor.add_scan)
+        leave_speed_to_guard(self)
+        self.drive(
+            self._follower,
+            on_stuck=lambda: self._follower.give_up(Outcome.NO_PROGRESS),
+            monitor=self._follower.monitor,
+        )
         self._goals = GoalHandler(self, self._follower, self._follow)
         if not (FollowPath or self.settings.path):
             self.get_logger().info("nav2_msgs is not installed, so there is no follow_path action")
@@ -55,28 +64,20 @@ class FollowerNode(RobotControllerNode):
     def adjust(self, name: str, value: float) -> None:
         """Take a new ceiling on the speed."""
         self._follower.speed = value
-        self._share_needs()
+        self.driver.allow_speed(value)
 
-    def _share_needs(self) -> None:
-        """Tell the guard. A lowered ceiling holds for it only once the robot has braked to it."""
-        follower = self._follower
-        speed, commands = follower.speed, follower.commands
-        self.driver.is_idle = not follower.is_under_way
-        if self.needs and speed < self.needs.speed and not self.driver.is_idle:
-            since = commands[-1][0] - self.settings.max_delay if commands else 0.0
-            if any(abs(sent) > speed for at, sent, _ in commands if at > since):
-                speed = self.needs.speed
-        model = follower.estimate.model
-        needs = Needs(speed, model.time_to_obey(speed), self.driver.is_idle)
-        if isinstance(self._online_learning.policy, PlannedPolicy):
-            needs = needs.with_steering_of(model)
-        if needs != self.needs:
-            self.tell_guard(needs)
-            self.driver.allow_speed(speed)
+    def _share_idleness(self) -> None:
+        """Tell the driver and the guard whether others may drive."""
+        self.driver.is_idle = not self._follower.is_under_way
+        if self.driver.is_idle != self._told_idle:
+            self._told_idle = self.driver.is_idle
+            self._idleness.publish(Bool(data=self._told_idle))
 
     def on_guard(self) -> None:
         """Learn nothing while slowed. Before an obstacle keep trying: another move may be free."""
         super().on_guard()
+        if self.guard.state.speed not in (None, self._follower.speed):
+            self.set_parameters([Parameter("speed", value=self.guard.state.speed)])
         if self.guard.state.has_slowed:
             self._follower.was_overridden()
         if self.guard.state.obstacle:
@@ -85,10 +86,10 @@ class FollowerNode(RobotControllerNode):
     def before_step(self, odometry: Odometry) -> None:
         """Place the path, and take in what holds the robot back."""
         follower = self._follower
+        self._scans.base_frame = odometry.child_frame_id
         self._goals.on_odometry(odometry)
-        self._share_needs()
-        limit = self._limits.speed(follower.speed)
-        follower.advised_speed = min(self.guard.state.advised_speed, limit)
+        self._share_idleness()
+        follower.speed_limit = self._limits.speed(follower.speed)
         share = self._limits.share_passed(follower.commands, self.driver.time)
         self.driver.share_passed = share if share < _HELD_BACK else 1.0
         if share < _HELD_BACK:
@@ -102,11 +103,12 @@ class FollowerNode(RobotControllerNode):
         lesson = None
         if route and not self._goals.is_for_action:
             lesson = self._online_learning.lesson_for(route, self._follower.speed)
+        former = self._follower.goal
         self._follower.follow(route, lesson)
-        if route and self._follower.goal and self._follower.goal.route is not route:
+        if route and self._follower.goal is former:
             return  # The route under way serves as well.
         self._sample = None
-        self._share_needs()
+        self._share_idleness()
         self.scene.show_path(route.lap if route else None)
         if route:
             self.defer(lambda: self._log.set_path(route.lap))
@@ -123,26 +125,30 @@ class FollowerNode(RobotControllerNode):
             self.defer(self._online_learning.save)
         self._laps_done = laps_done
         if result:
-            self._share_needs()
+            self._share_idleness()
             self._goals.settle_action(None)
 
-    def _obstruction(self) -> tuple[Code, str, float] | None:
-        """Return what stands in the way of a goal of Nav2's, and for how long it may."""
+    @property
+    def _obstacle(self) -> str:
+        """What keeps the robot from a move that it may otherwise make."""
+        is_held_still = self.driver.share_passed < _HELD_STILL
+        return (
+            self.guard.state.obstacle
+            or self._follower.obstacle
+            or "Nav2's collision monitor holds the robot still" * is_held_still
+        )
+
+    def _obstruction(self) -> Obstruction | None:
         state = self.guard.state
         if state.awaits_start:
             patience = 0.0 if state.was_stopped else self.settings.restart_timeout
-            return Code.CONTROLLER_TIMED_OUT, state.stop_reason, patience
-        if self._goals.frame_problem:
-            return Code.TF_ERROR, self._goals.frame_problem, _PATIENCE_S
-        if state.stop_reason:
-            return Code.PATIENCE_EXCEEDED, state.stop_reason, _PATIENCE_S
-        if state.obstacle or self.driver.share_passed < _HELD_STILL:
-            return (
-                Code.NO_VALID_CONTROL,
-                state.obstacle or "Nav2 holds the robot still",
-                _PATIENCE_S,
-            )
-        return None
+            return Obstruction(Code.CONTROLLER_TIMED_OUT, state.stop_reason, patience)
+        causes = (
+            Obstruction(Code.TF_ERROR, self._goals.frame_problem),
+            Obstruction(Code.PATIENCE_EXCEEDED, state.stop_reason),
+            Obstruction(Code.NO_VALID_CONTROL, self._obstacle),
+        )
+        return next((cause for cause in causes if cause.reason), None)
 
     def report(self, stop_reason: str) -> None:
         """Report why the robot stands, and end with the path unless told to keep running."""
@@ -159,7 +165,7 @@ class FollowerNode(RobotControllerNode):
         if goal and not result:
             lap = f"lap {goal.laps_done + 1} of {goal.route.laps}, " * (goal.route.laps > 1)
             activity = f"following, {lap}{ceil(max(goal.remaining, 0.01))} m to go"
-            stop_reason = stop_reason or self.guard.state.obstacle
+            stop_reason = stop_reason or self._obstacle
         self.status.report(
             activity, goals.refusal or stop_reason or failure or missing * (not goal)
         )

@@ -6,21 +6,23 @@ import os
 import select
 import sys
 from dataclasses import replace
-from math import isfinite
 from typing import Any
 
 from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry
-from std_msgs.msg import String
+from std_msgs.msg import Bool, String
 
 from tmpi_control.launching.environment import HAS_KEYS, START_KEY
 from tmpi_control.nodes import messages
 from tmpi_control.nodes.bases.node import EVERY_RECENT, LATCHED, LATEST, TmpiNode, steady_now
 from tmpi_control.nodes.parts.command_publisher import CommandPublisher, RobotClock
 from tmpi_control.nodes.parts.scan_listener import ScanListener
+from tmpi_control.nodes.parts.speed_services import serve_followers_speed
+from tmpi_control.obstacles.lasers import Origin
+from tmpi_control.obstacles.scan import Scan
 from tmpi_control.safety.guard import Guard, GuardState
-from tmpi_control.safety.needs import Needs
 from tmpi_control.settings import Job
+from tmpi_control.transforms import Transform
 
 _TICKS_PER_HEARTBEAT = 2
 _TICKS_PER_SURVEY = 5
@@ -30,6 +32,7 @@ class GuardNode(TmpiNode):
     """Feeds `Guard` with all that happens, and sends what it allows."""
 
     def __init__(self, name: str, job: Job) -> None:
+        self.adjustable = ("speed",) if job == "follow" else ()
         super().__init__(name, job)
         odom_topic = self.robot_topic(self.settings.odom_topic)
         self._commands = CommandPublisher(self, self._watch_for_others)
@@ -38,27 +41,31 @@ class GuardNode(TmpiNode):
             "cmd_topic": self._commands.name,
         }
         self._guard = Guard(replace(self.settings, **named), may_slow=job == "follow")
-        self._guard.needs = Needs(
-            self.settings.speed, is_idle=job == "follow" and not self.settings.path
-        )
+        self._guard.is_idle = job == "follow" and not self.settings.path
         self._state = GuardState()
         self._state_out = self.create_publisher(String, "guard", LATCHED)
         self._our_topics = [self.resolve_topic_name(name) for name in ("cmd_request", "guard")]
         self._ticks = 0
-        self._last_stamp = 0
         self._has_keys = bool(os.environ.get(HAS_KEYS))
-        self._scans = ScanListener(self, self._guard, self._on_scan)
+        self._scans = ScanListener(self, self._on_scan, self.get_logger().warning)
         self.create_subscription(Odometry, odom_topic, self._on_odometry, LATEST)
         self.create_subscription(Twist, "cmd_request", self._on_request, LATEST)
         self.create_subscription(String, "halt", lambda m: self._guard.stop(m.data), 1)
-        self.create_subscription(String, "needs", self._on_needs, LATCHED)
+        self.create_subscription(Bool, "idle", self._on_idle, LATCHED)
+        if self.adjustable:
+            serve_followers_speed(self)
         self.offer("start", self._start)
         self.offer("stop", self._stop)
         self._survey()
 
     def _survey(self) -> None:
         self._guard.link_problem = self._commands.connect()
-        self._scans.survey()
+        for topic, publishers in self._scans.lasers().items():
+            self._guard.monitor.lasers.expect(topic, publishers)
+
+    def adjust(self, name: str, value: float) -> None:
+        """Take the user's new ceiling on the speed, which the follower then hears from us."""
+        self._guard.set_speed(value)
 
     def _watch_for_others(self, command_type: type) -> None:
         def on_command(message: Any) -> None:
@@ -71,11 +78,9 @@ class GuardNode(TmpiNode):
 
     def _on_odometry(self, message: Odometry) -> None:
         stamp = messages.stamp_to_ns(message.header.stamp)
-        is_new = stamp != self._last_stamp or not stamp
-        if is_new and isfinite(sum(pose := messages.odometry_to_pose(message))):
-            self._last_stamp, self._scans.base_frame = stamp, message.child_frame_id
+        if self._guard.saw_odometry(steady_now(), stamp / 1e9, messages.odometry_to_pose(message)):
+            self._scans.base_frame = message.child_frame_id
             self._commands.set_clock(RobotClock(stamp, message.child_frame_id))
-            self._guard.saw_odometry(steady_now(), pose)
 
     def _on_request(self, message: Twist) -> None:
         if max(map(self.count_publishers, self._our_topics)) > 1:
@@ -84,12 +89,19 @@ class GuardNode(TmpiNode):
         self._guard.request(steady_now(), messages.message_to_command(message))
         self._send()
 
-    def _on_needs(self, message: String) -> None:
-        [self._guard.needs] = messages.unpack(message, Needs)
+    def _on_idle(self, message: Bool) -> None:
+        self._guard.is_idle = message.data
 
-    def _on_scan(self) -> None:
+    def _on_scan(self, now: float, origin: Origin, scan: Scan, mounting: Transform | None) -> None:
+        self._guard.saw_scan(now, origin, scan, mounting)
         if self._guard.must_yield:
             self._send()
+        if self.settings.vehicle == "car" and self.settings.robot_front is None:
+            self.get_logger().warning(
+                "the guard takes the car's front to be robot_radius ahead of the odometry's point, "
+                "which is usually the rear axle: set robot_front and robot_rear",
+                once=True,
+            )
 
     def _start(self) -> str:
         self._guard.start(steady_now())

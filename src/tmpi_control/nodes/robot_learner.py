@@ -11,7 +11,6 @@ from tmpi_control.nodes.bases.robot_controller import RobotControllerNode
 from tmpi_control.nodes.parts.episodes import Episodes
 from tmpi_control.runs.prepare import resumes_this_robot, start_learner
 from tmpi_control.safety.car_arena import arena_for
-from tmpi_control.safety.needs import Needs
 from tmpi_control.settings import Job
 from tmpi_control.vehicle.drives import Drive
 
@@ -44,15 +43,6 @@ class RobotLearnerNode(RobotControllerNode):
                 f"the robot takes {delay:.2f} s to obey, but the arena and the guard allow for "
                 f"{settings.max_delay:g} s: raise max_delay, and resume"
             )
-
-    def tick(self) -> None:
-        """Tell the guard how a car steers, once that is known of this one."""
-        super().tick()
-        learner = self._episodes.loop.learner
-        if self._exercise and self._exercise.is_exercising:
-            return
-        if isinstance(learner, TmpiPooled) and (estimate := learner.estimator.estimate):
-            self.tell_guard(Needs(self.settings.speed).with_steering_of(estimate.model))
 
     def own_stop_reason(self) -> str:
         """Stand while paused, and before an obstacle: episodes cannot steer round one."""

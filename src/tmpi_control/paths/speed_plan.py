@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from copy import copy
 from math import ceil
 
 import numpy as np
@@ -74,9 +75,18 @@ class SpeedPlan:
         )
         speeds = stretch.speed_shares * np.minimum(in_curves, limits.drive.top)
         speeds = np.minimum(np.maximum(speeds, limits.drive.creep), limits.drive.top)
-        travel = (stretch.along - stretch.along[0]) / self._gain
-        self._speeds = braking_limit(speeds, travel, limits.drive.planned_braking).tolist()
+        self._travel = (stretch.along - stretch.along[0]) / self._gain
+        self._speeds = braking_limit(speeds, self._travel, limits.drive.planned_braking)
         self._start = float(stretch.along[0])
+
+    def capped(self, along: Floats, speeds: Floats, braking: float) -> SpeedPlan:
+        """Return this plan, within these speeds at these places, braking no harder for them."""
+        top, plan = self.limits.drive.top, copy(self)
+        if speeds.min() < top:
+            caps = np.interp(self.stretch.along, along, np.minimum(speeds, top), right=top)
+            braking = min(braking, self.limits.drive.planned_braking)
+            plan._speeds = np.minimum(self._speeds, braking_limit(caps, self._travel, braking))
+        return plan
 
     def profile(
         self, along: float, speed: float, spans: Iterable[float], share: float = 1.0
@@ -89,7 +99,7 @@ class SpeedPlan:
             reached = along + self._gain * max(speed - drive.creep, 0.0) * span
             sample = min(max(round((reached - self._start) / SPACING), 0), last)
             wanted = min(
-                max(share * self._speeds[sample], least),
+                max(share * self._speeds.item(sample), least),
                 drive.approach((self.stretch.end - reached) / self._gain),
             )
             before, speed = speed, drive.towards(speed, wanted, span)

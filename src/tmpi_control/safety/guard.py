@@ -8,17 +8,19 @@ from math import inf, isfinite
 from typing import NamedTuple
 
 from tmpi_control.geometry import STOP, Command, Pose
-from tmpi_control.safety.footprint import Footprint
-from tmpi_control.safety.kinematics import Car, Differential
-from tmpi_control.safety.lasers import Lasers, Origin
-from tmpi_control.safety.lookout import Leeway, Lookout
-from tmpi_control.safety.needs import Needs
-from tmpi_control.safety.scan import View
+from tmpi_control.obstacles.lasers import Origin
+from tmpi_control.obstacles.scan import Scan
+from tmpi_control.safety.collision_monitor import IN_THE_WAY, CollisionMonitor, Verdict
+from tmpi_control.safety.response import WEAKEST_BRAKING
 from tmpi_control.settings import Settings
+from tmpi_control.transforms import Transform
 
 NOT_STARTED = "not started"
 _BRAKING_S, _IDLE_BRAKING_S = 1.0, 0.25
 _ECHO_S = 1.0
+_HANDOVER_S = 0.5
+"""So long after our first move, whoever drove before may not have noticed. Nav2's take 0.1 s."""
+_QUIET_S = 0.25
 
 
 class GuardState(NamedTuple):
@@ -28,8 +30,8 @@ class GuardState(NamedTuple):
     """Why the robot may not move at all."""
     obstacle: str = ""
     """Why it may not make the last move that was asked for."""
-    advised_speed: float = inf
-    """Below this, the guard will not have to slow the robot on its present course."""
+    speed: float | None = None
+    """The user's ceiling."""
     has_slowed: bool = False
     """Whether a command was cut down since the last state."""
     is_driving: bool = False
@@ -40,27 +42,28 @@ class GuardState(NamedTuple):
 
 
 class Guard:
-    """Passes on limited commands while all is well, and zero otherwise."""
+    """Passes on limited commands while all is well, and zero otherwise.
+
+    The controller tells it its commands and whether it is idle. Neither can loosen a limit.
+    """
 
     def __init__(self, settings: Settings, *, may_slow: bool = False) -> None:
         """Before an obstacle it slows the robot down if it may, and else stops it."""
-        self._settings = settings
+        self._settings, self._may_slow = settings, may_slow
         self._stopped = "" if settings.autostart else NOT_STARTED
         self._request = self._last_move = STOP
-        self._pose = Pose(0.0, 0.0, 0.0)
-        self._requested_at = self._odometry_at = -inf
+        self._requested_at = self._odometry_at = self._took_over_at = self._other_drove_at = -inf
         self._well_at = inf  # With autostart, the first wait for the robot has no limit.
         self._braking_since: float | None = None
         self._has_braked = False
         self._sent: deque[tuple[float, Command]] = deque()
         self._is_parked = False
         self._saw_other_zero = self.has_slowed = self.is_driving = False
-        self._leeway = Leeway()
-        self.needs = Needs(settings.speed)
-        self.footprint = Footprint(settings)
-        self.lasers = Lasers()
-        self._kinematics = (Car if settings.vehicle == "car" else Differential)(self.footprint)
-        self._lookout = Lookout(settings, self._kinematics, self.lasers, may_slow=may_slow)
+        self._verdict = Verdict()
+        self._speed = settings.speed
+        self.is_idle = False
+        """Whether the controller has nothing to do, so that others may drive."""
+        self.monitor = CollisionMonitor(settings)
         self.echo_of: Callable[[Command], Command] = lambda command: command
         """How a command of ours reads on the robot's topic, whose message may round it."""
         self.link_problem = ""
@@ -74,46 +77,56 @@ class Guard:
         """Forbid motion until the next `start`."""
         self._stopped = self._stopped or f"stopped: {reason}"
 
-    def saw_odometry(self, now: float, pose: Pose) -> None:
-        """Note that sound odometry came."""
-        self._odometry_at, self._pose = now, pose
-        self._kinematics.see(now, pose)
+    def set_speed(self, speed: float) -> None:
+        """Take a new ceiling from the user."""
+        self._speed = speed
+        self.monitor.allow_speed(speed)
 
-    def saw_scan(self, now: float, origin: Origin, view: View | None) -> None:
+    def saw_odometry(self, now: float, stamp: float, pose: Pose) -> bool:
+        """Take odometry, and tell whether it was sound and new."""
+        if is_sound := self.monitor.add_pose(stamp, now, pose):
+            self._odometry_at = now
+        return is_sound
+
+    def saw_scan(self, now: float, origin: Origin, scan: Scan, mounting: Transform | None) -> None:
         """Take a laser scan. From the first one on, their absence stops the robot too."""
-        self.lasers.see(now, origin, view, self._pose)
+        self.monitor.add_scan(now, origin, scan, mounting)
         self._look()
 
     def _look(self) -> None:
-        self._leeway = self._lookout.leeway(self._last_move, self.needs, self._pose)
+        self._verdict = self.monitor.check(self._last_move)
+        if self._verdict.share < 1 and not self._may_slow:
+            self._verdict = Verdict(0.0, self._verdict.obstacle or IN_THE_WAY)
 
     def request(self, now: float, command: Command) -> None:
         """Take the command that the learner or follower wants."""
         # From an idle spell until the first move, the topic is not ours.
-        self._is_parked = self.needs.is_idle or (self._is_parked and command == STOP)
+        if self._is_parked and command != STOP and not self.is_idle:
+            self._took_over_at = now
+        self._is_parked = self.is_idle or (self._is_parked and command == STOP)
         if self._saw_other_zero and command != STOP:
             self._give_way()
+        # A ceiling that was just lowered is met by braking.
+        braked = abs(self._request.speed) - WEAKEST_BRAKING * (now - self._requested_at)
+        ceiling = Command(max(self._speed, braked), self._settings.max_turn_rate)
         self._requested_at, self._saw_other_zero = now, False
-        ceiling = Command(self.needs.speed, self._settings.max_turn_rate)
-        limited = self._kinematics.limited(command, ceiling)
+        limited = self.monitor.kinematics.limited(command, ceiling)
         self._request = limited if isfinite(sum(command)) and not self._is_parked else STOP
-        if self._is_parked:
-            self._last_move, self._leeway = STOP, self._leeway._replace(obstacle="")
-        if self._request != STOP:
+        if self._is_parked or self._request != STOP:
             self._last_move = self._request
             self._look()
 
     @property
     def must_yield(self) -> bool:
         """Whether the present request cannot pass as it is, for what the lasers see."""
-        return self._request != STOP and (self._leeway.share < 1 or bool(self._leeway.obstacle))
+        return self._request != STOP and self._verdict.share < 1
 
     def state(self, now: float) -> GuardState:
         """Return how things stand."""
         return GuardState(
             self.stop_reason(now),
-            self._leeway.obstacle,
-            self._leeway.advised_speed,
+            self._verdict.obstacle,
+            self._speed,
             self.has_slowed,
             self.is_driving,
             bool(self._stopped),
@@ -125,7 +138,7 @@ class Guard:
         outage = self._outage(now)
         if outage and now - self._well_at > self._settings.restart_timeout:
             self.stop(f"for too long there was {outage}")
-        if not outage or self.needs.is_idle:
+        if not outage or self.is_idle:
             self._well_at = now
         if self._stopped:
             return (
@@ -142,14 +155,17 @@ class Guard:
         if self._leaves_the_topic:
             self.is_driving = False
             return
-        # A zero may be from our own controller, if it missed us. Its next request will tell.
-        self._saw_other_zero = command == STOP
-        if command != STOP:
+        if now - self._took_over_at < _HANDOVER_S:
+            self._other_drove_at = -inf if command == STOP else now
+        elif command == STOP:
+            # It may be from our own controller, if that missed us. Its next request will tell.
+            self._saw_other_zero = True
+        else:
             self._give_way()
 
     @property
     def _leaves_the_topic(self) -> bool:
-        return self._is_parked or self.needs.is_idle
+        return self._is_parked or self.is_idle
 
     def _give_way(self) -> None:
         self.stop(f"another node sent a command on {self._settings.cmd_topic}")
@@ -161,6 +177,7 @@ class Guard:
             while self._sent and self._sent[0][0] < now - _ECHO_S:
                 self._sent.popleft()
             self._sent.append((now, self.echo_of(command)))
+            self.monitor.add_command(command)
         self.is_driving = command is not None and (self.is_driving or command != STOP)
         return command
 
@@ -168,10 +185,10 @@ class Guard:
         is_parked = self._leaves_the_topic
         if not (self.stop_reason(now) or is_parked):
             self._braking_since, self._has_braked = None, False
-            if self._leeway.obstacle or self._request == STOP:
+            if self._verdict.obstacle or self._request == STOP:
                 return STOP
-            self.has_slowed |= self._leeway.share < 1
-            return Command(*(self._leeway.share * rate for rate in self._request))
+            self.has_slowed |= self._verdict.share < 1
+            return self._request.scaled(self._verdict.share)
         if self._has_braked or (is_parked and not self.is_driving):
             return None
         # With the link down our zeros may be lost, so they go on until it is back.
@@ -190,8 +207,10 @@ class Guard:
             return f"no odometry on {self._settings.odom_topic} (NaN or a repeated stamp is none)"
         if self.link_problem:
             return self.link_problem
-        if blindness := self.lasers.outage(now):
+        if blindness := self.monitor.lasers.outage(now):
             return blindness
+        if now - self._other_drove_at < _QUIET_S:
+            return f"another node's command on {self._settings.cmd_topic}"
         if now - self._requested_at > self._settings.timeout:
             return "no command from the controller"
         return ""

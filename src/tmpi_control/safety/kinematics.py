@@ -1,35 +1,58 @@
-"""What the guard must know of each kind of vehicle: what it can be told, and the area it sweeps."""
+"""What the guard must know of each kind of vehicle: what it can be told, and how it may turn."""
 
 from __future__ import annotations
 
-from math import copysign, hypot, inf
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
-from tmpi_control.geometry import STOP, Command, Points, Pose, clamp, relative_to
-from tmpi_control.safety.footprint import Footprint
-from tmpi_control.safety.needs import Needs
+import numpy as np
 
-_LARGEST_GAIN = 6.0
-"""That of Ackermann commands on a wheelbase of 17 cm."""
-_STEERING_LAG_S = 1.0
-_BASELINE, _STANDING = 0.1, 0.02
-"""In metres: the way over which a curvature is measured, and that which shows none."""
+from tmpi_control.geometry import STOP, Command, Floats, clamp
+from tmpi_control.settings import Settings
+
+
+class Envelope(NamedTuple):
+    """The rates that an axis may yet be running to, each until some seconds from now."""
+
+    rates: Floats
+    until: Floats
+    braking: float
+
+    def top(self, sign: float) -> float:
+        """Return the size of the greatest rate with this sign."""
+        return max(float((sign * self.rates).max()), 0.0)
+
+    @property
+    def braking_time(self) -> float:
+        """The longest that the braking itself takes."""
+        return float(np.abs(self.rates).max()) / self.braking
+
+    def at(self, times: Floats, sign: float) -> Floats:
+        """Return the most of that sign that it can do: it speeds up at once, and brakes late."""
+        braked = self.braking * np.maximum(times - self.until[:, None], 0)
+        most: Floats = np.maximum((sign * self.rates[:, None] - braked).max(axis=0), 0)
+        return sign * most
 
 
 class Kinematics(Protocol):
     """How a kind of vehicle moves."""
 
-    def see(self, now: float, pose: Pose) -> None:
-        """Take the latest pose."""
+    largest_turn_gain: float
+    steering_lag: float
+    """For this many seconds beyond the delay, a command may still steer the robot."""
+    speed_shares: tuple[float, ...]
+    """Of the most that the robot may drive, those at which it sweeps different areas."""
 
     def limited(self, command: Command, ceiling: Command) -> Command:
         """Return what may be sent of a command."""
 
-    def pace(self, command: Command) -> float:
-        """Return how fast a command uses up the free way."""
+    def steering(self, commands: Floats) -> Floats:
+        """Return what rows of speed and turn rate mean for the turn axis."""
 
-    def free_way(self, points: Points, command: Command, needs: Needs, furthest: float) -> float:
-        """Return how far a command leads until a point is touched; inf if further."""
+    def spinning_time(self, turn: Envelope) -> float:
+        """Return for how long the robot may turn on after it has stopped driving."""
+
+    def turn_rates(self, turn: Envelope, sign: float, times: Floats, speeds: Floats) -> Floats:
+        """Return the most turning to one side, for a robot that drives at these speeds."""
 
 
 def _clamped(command: Command, ceiling: Command) -> Command:
@@ -37,43 +60,41 @@ def _clamped(command: Command, ceiling: Command) -> Command:
 
 
 class Differential:
-    """Drives the arc that it is told, or turns on the spot."""
+    """Drives and turns independently, so that either may run on after the other has stopped."""
 
-    def __init__(self, footprint: Footprint) -> None:
-        self._footprint = footprint
-
-    def see(self, now: float, pose: Pose) -> None:
-        """Do nothing: its course does not depend on the past."""
+    largest_turn_gain = 1.5
+    steering_lag = 0.0
+    speed_shares: tuple[float, ...] = (1.0, 0.5, 0.0)
 
     def limited(self, command: Command, ceiling: Command) -> Command:
         """Limit the speed and the turn rate, each by itself."""
         return _clamped(command, ceiling)
 
-    def pace(self, command: Command) -> float:
-        """Return how fast the outline advances."""
-        return self._footprint.pace(command)
+    def steering(self, commands: Floats) -> Floats:
+        """Return the turn rates."""
+        return commands[:, 1]
 
-    def free_way(self, points: Points, command: Command, needs: Needs, furthest: float) -> float:
-        """Return the free way on the commanded arc."""
-        return self._footprint.free_way(points, command, furthest)
+    def spinning_time(self, turn: Envelope) -> float:
+        """Return that of braking the turn."""
+        return turn.braking_time
+
+    def turn_rates(self, turn: Envelope, sign: float, times: Floats, speeds: Floats) -> Floats:
+        """Keep turning while the robot rolls: wheels that both brake fully cannot steer."""
+        rolling = times[speeds != 0].max(initial=0.0)
+        later = max(rolling - float(turn.until.max()), 0.0)
+        return turn.at(times - later, sign)
 
 
 class Car:
-    """Steers, slowly and by a gain of its own, so that it may drive any of a fan of arcs."""
+    """Steers slowly, and by a gain of its own. A stop straightens its wheels while it rolls."""
 
-    def __init__(self, footprint: Footprint) -> None:
-        self._footprint = footprint
-        self._mark, self._marked_at = Pose(0.0, 0.0, 0.0), -inf
-        self._shown_curvature: float | None = None
+    largest_turn_gain = 6.0
+    """That of Ackermann commands on a wheelbase of 17 cm."""
+    steering_lag = 1.0
+    speed_shares: tuple[float, ...] = (1.0,)
 
-    def see(self, now: float, pose: Pose) -> None:
-        """Measure the curvature. A car that has stood for a while has straightened its wheels."""
-        ahead, left, turn = relative_to(self._mark, pose)
-        way = hypot(ahead, left)
-        if way >= _BASELINE or now - self._marked_at >= _STEERING_LAG_S:
-            has_moved = way >= _STANDING and self._marked_at > -inf
-            self._shown_curvature = turn / copysign(way, ahead) if has_moved else None
-            self._mark, self._marked_at = pose, now
+    def __init__(self, half_width: float) -> None:
+        self._full_lock = 1 / half_width  # No car turns about a point between its wheels.
 
     def limited(self, command: Command, ceiling: Command) -> Command:
         """Slow down on the same arc. Without speed there is no turn."""
@@ -81,25 +102,22 @@ class Car:
         slowed = Command(*(rate / excess for rate in command))
         return _clamped(slowed, ceiling) if slowed.speed else STOP
 
-    def pace(self, command: Command) -> float:
-        """Return the speed's size."""
-        return abs(command.speed)
+    def steering(self, commands: Floats) -> Floats:
+        """Return the curvatures."""
+        speeds, turn_rates = commands[:, 0], commands[:, 1]
+        most = self._full_lock * np.abs(speeds)
+        curvatures: Floats = turn_rates.clip(-most, most) / np.where(speeds, speeds, np.inf)
+        return curvatures
 
-    def free_way(self, points: Points, command: Command, needs: Needs, furthest: float) -> float:
-        """Return the least free way on any arc that the car may drive."""
-        if not (command.speed and len(points)):
-            return inf
-        fan = self._fan(command.turn_rate / command.speed, needs)
-        return self._footprint.free_way_in_fan(points, copysign(1, command.speed), fan, furthest)
+    def spinning_time(self, turn: Envelope) -> float:
+        """Return zero: a car that stands does not turn."""
+        return 0.0
 
-    def _fan(self, commanded: float, needs: Needs) -> tuple[float, float]:
-        """Return the least and the greatest curvature."""
-        gains = [needs.steering_gain] if needs.steering_gain else [-_LARGEST_GAIN, _LARGEST_GAIN]
-        bias, radius = needs.steering_bias, needs.turning_radius
-        # A stop straightens the wheels while the car still rolls.
-        steerings = [0.0, *(gain * commanded for gain in gains)]
-        if self._shown_curvature is not None:
-            steerings.append(self._shown_curvature - bias)
-        # No car turns about a point between its wheels.
-        lock = 1 / radius + abs(bias) if radius else 1 / self._footprint.side
-        return bias + clamp(min(steerings), lock), bias + clamp(max(steerings), lock)
+    def turn_rates(self, turn: Envelope, sign: float, times: Floats, speeds: Floats) -> Floats:
+        """Hold the tightest curvature all the way."""
+        return sign * min(turn.top(sign), self._full_lock) * speeds
+
+
+def kinematics_of(settings: Settings) -> Kinematics:
+    """Return those of the vehicle that the settings name."""
+    return Car(settings.robot_radius) if settings.vehicle == "car" else Differential()

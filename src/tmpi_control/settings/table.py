@@ -245,7 +245,7 @@ class Settings:
         limits=(0.01, 3.1416),
     )
     identity_heading: bool = _following(
-        False, "End facing along x where all of a message's orientations are the identity."
+        False, "End facing along x where a message's identity orientations count as unset."
     )
     transform_timeout: float = _following(
         1.0, "Age of the path frame's transform that stops the robot.", unit="s", limits=(0.1, 60)

@@ -19,10 +19,10 @@ from tmpi_control.errors import RunError
 from tmpi_control.launching.environment import HAS_KEYS, START_KEY
 from tmpi_control.nodes import messages
 from tmpi_control.nodes.bases.controller import ControllerNode
-from tmpi_control.nodes.bases.node import LATCHED, LATEST, steady_now
+from tmpi_control.nodes.bases.node import LATEST, steady_now
 from tmpi_control.nodes.parts.guard_watchdog import GuardWatchdog
 from tmpi_control.safety.arena import Arena
-from tmpi_control.safety.needs import Needs
+from tmpi_control.safety.collision_monitor import CollisionMonitor
 from tmpi_control.settings import Job
 
 _GUARD_SILENT_S, _GUARD_DEAD_S = 0.35, 3.0
@@ -40,17 +40,16 @@ class RobotControllerNode(ControllerNode):
         self._request = Twist()
         self._requests = self.create_publisher(Twist, "cmd_request", 1)
         self._halts = self.create_publisher(String, "halt", 1)
-        self._needs_out = self.create_publisher(String, "needs", LATCHED)
-        self.needs: Needs | None = None
-        """What the guard was last told."""
 
     def drive(
-        self, loop: Loop, arena: Arena | None = None, on_stuck: Callable[[], None] | None = None
+        self,
+        loop: Loop,
+        arena: Arena | None = None,
+        on_stuck: Callable[[], None] | None = None,
+        monitor: CollisionMonitor | None = None,
     ) -> None:
         """Begin to feed the loop."""
-        self.driver = Driver(
-            self.settings, loop, lambda why: self._halts.publish(String(data=why)), arena, on_stuck
-        )
+        self.driver = Driver(self.settings, loop, self._halt, arena, on_stuck, monitor)
         self.guard = GuardWatchdog(self, _GUARD_SILENT_S, self.on_guard)
         self.create_subscription(
             Odometry, self.robot_topic(self.settings.odom_topic), self._on_odometry, LATEST
@@ -63,11 +62,8 @@ class RobotControllerNode(ControllerNode):
         """Do work in the thread, in order. A failure there ends the node."""
         self._work.append(self._worker.submit(work))
 
-    def tell_guard(self, needs: Needs) -> None:
-        """Send the needs, if they are new."""
-        if needs != self.needs:
-            self.needs = needs
-            self._needs_out.publish(messages.pack(needs))
+    def _halt(self, reason: str) -> None:
+        self._halts.publish(String(data=reason))
 
     def before_step(self, odometry: Odometry) -> None:
         """Get ready for a step on this odometry."""

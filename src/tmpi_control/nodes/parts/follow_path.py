@@ -17,6 +17,7 @@ from tmpi_control.nodes.bases.node import TmpiNode
 
 FollowPath = messages.optional_type("nav2_msgs.action:FollowPath")
 _RESULT_KEPT_S = 20
+_REPLANNED = "replaced by a new goal"
 
 
 class Code(IntEnum):
@@ -69,7 +70,7 @@ class FollowPathServer:
         return self._handle is not None
 
     def _take(self, handle: Any) -> None:
-        self.end(Code.UNKNOWN, "replaced by a new goal")
+        self.end(Code.UNKNOWN, _REPLANNED)
         self._handle, self._ending = handle, (ending := Future())
 
         async def await_end(_: Any) -> Any:
@@ -100,10 +101,18 @@ class FollowPathServer:
             handle.succeed()
         else:
             handle.abort()
+            self._log_abort(code, message)
             if hasattr(result, "error_code"):
                 result.error_code, result.error_msg = int(code), message
         self._ending.set_result(result)
         self._node.executor.wake()
+
+    def _log_abort(self, code: Code, message: str) -> None:
+        line = f"goal aborted with {code.value} {code.name}: {message}"
+        if message == _REPLANNED:  # Nav2 does that once a second.
+            self._node.get_logger().debug(line)
+        else:
+            self._node.get_logger().warning(line)
 
     def tick(self, sample: TrackingSample | None, pose: Pose, frame: str, index: int) -> None:
         """Confirm a cancel, or else send feedback. `index` is that of the pose reached."""

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from math import dist, inf
+from math import dist
+from typing import NamedTuple
 
 from nav_msgs.msg import Odometry
 from nav_msgs.msg import Path as PathMessage
 from rclpy.serialization import deserialize_message
 
 from tmpi_control.control.follower import Follower
+from tmpi_control.control.hold_up import HoldUp
 from tmpi_control.control.outcome import Outcome
 from tmpi_control.errors import InputError
 from tmpi_control.geometry import Pose, placed_in
@@ -28,6 +30,15 @@ _CLEARLY = 0.35
 """More than the gap that a closed path may have."""
 
 
+class Obstruction(NamedTuple):
+    """What stands in the way of a goal of Nav2's."""
+
+    code: Code
+    reason: str
+    patience: float = 2.0
+    """For how many seconds it may."""
+
+
 class GoalHandler:
     """Hands the latest path to the follower once it can be placed, and keeps it placed."""
 
@@ -38,7 +49,7 @@ class GoalHandler:
         self._frame = PathFrame(node)
         self._odometry: Odometry | None = None
         self._waiting: Path | None = None
-        self._obstructed_since = inf
+        self._hold_up = HoldUp()
         self.action = FollowPathServer(node, self._on_goal, lambda: self._take(None))
         self.is_for_action = False
         """Whether the latest path came as a goal of the action."""
@@ -121,14 +132,18 @@ class GoalHandler:
             route.resembles(goal.route) and route.ends_as(goal.route) and not is_back_at_its_start
         )
 
-    def settle_action(self, obstruction: tuple[Code, str, float] | None) -> None:
+    def settle_action(self, obstruction: Obstruction | None) -> None:
         """End the action's goal with the follower's, or once an obstruction lasts too long."""
-        now, result = steady_now(), self._follower.result
-        is_obstructed = obstruction and self.action.is_active
-        self._obstructed_since = min(self._obstructed_since, now) if is_obstructed else inf
-        if result and self._waiting is None:
+        if (result := self._follower.result) and self._waiting is None:
             self.action.finish(result)
-        elif obstruction and now - self._obstructed_since >= obstruction[2]:
+        if not self.action.is_active:
+            self._hold_up.end()
+            return
+        odometry = self._odometry or Odometry()
+        pose, is_held = messages.odometry_to_pose(odometry), obstruction is not None
+        seconds = self._hold_up.seconds(steady_now(), pose, is_held=is_held)
+        if obstruction and seconds >= obstruction.patience:
             self._take(None)
-            self.refusal, self._obstructed_since = obstruction[1], inf
-            self.action.end(*obstruction[:2])
+            self.refusal = obstruction.reason
+            self.action.end(obstruction.code, obstruction.reason)
+            self._hold_up.end()

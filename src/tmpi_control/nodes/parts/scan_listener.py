@@ -1,4 +1,4 @@
-"""The guard's ear for laser scans."""
+"""Listening to laser scans."""
 
 from __future__ import annotations
 
@@ -16,9 +16,8 @@ from tmpi_control.geometry import quaternion_of
 from tmpi_control.nodes import messages
 from tmpi_control.nodes.bases.node import TmpiNode, steady_now
 from tmpi_control.nodes.parts.transform_listener import TransformListener
-from tmpi_control.safety.guard import Guard
-from tmpi_control.safety.lasers import Origin
-from tmpi_control.safety.scan import Scan, view_of
+from tmpi_control.obstacles.lasers import Origin
+from tmpi_control.obstacles.scan import Scan
 from tmpi_control.settings.declaration import split_names
 from tmpi_control.transforms import Transform, TransformError, in_or_above
 
@@ -28,10 +27,15 @@ _TF_PATIENCE_S = 3.0
 
 
 class ScanListener:
-    """Places each scan on the robot, and hands it to the guard."""
+    """Hands on each scan, with the time of its arrival and with its laser's mounting."""
 
-    def __init__(self, node: TmpiNode, guard: Guard, on_scan: Callable[[], None]) -> None:
-        self._node, self._guard, self._on_scan = node, guard, on_scan
+    def __init__(
+        self,
+        node: TmpiNode,
+        on_scan: Callable[[float, Origin, Scan, Transform | None], None],
+        warn: Callable[[str], object] = lambda _: None,
+    ) -> None:
+        self._node, self._on_scan, self._warn = node, on_scan, warn
         self._topics = node.distinct(self._likely_topics())
         self._transforms = TransformListener(node) if self._topics else None
         self._needs_moving_tf: dict[str, bool] = {}
@@ -44,7 +48,6 @@ class ScanListener:
                 partial(self._take, name) if _TELLS_SEQUENCE else partial(self._take, name, info={})
             )
             node.create_subscription(LaserScan, topic, take, _OF_EACH_LASER)
-            guard.lasers.expect(name, int(bool(node.settings.scan_topic)))
 
     def _likely_topics(self) -> list[str]:
         node, named = self._node, self._node.settings.scan_topic
@@ -55,43 +58,22 @@ class ScanListener:
             [] if node.settings.sim else [*in_or_above(odometry, "scan"), node.robot_topic("scan")]
         )
 
-    def survey(self) -> None:
-        """Tell the guard how many lasers there are."""
-        for topic in map(self._node.resolve_topic_name, self._topics):
-            self._guard.lasers.expect(topic, self._node.count_publishers(topic))
-        if self._transforms and not any(self._needs_moving_tf.values()):
-            self._transforms.do_with_static()
+    def lasers(self) -> dict[str, int]:
+        """Return how many are to be expected on each topic. One that the user named has some."""
+        node, least = self._node, int(bool(self._node.settings.scan_topic))
+        names = map(node.resolve_topic_name, self._topics)
+        return {name: max(node.count_publishers(name), least) for name in names}
 
     def _take(self, topic: str, message: LaserScan, info: dict[str, Any]) -> None:
         if self.base_frame is None:
             return
         frame, stamp = message.header.frame_id, messages.stamp_to_ns(message.header.stamp)
-        ranges = np.array(message.ranges, dtype=float)
-        view = view_of(
-            Scan(
-                ranges,
-                message.angle_min,
-                message.angle_increment,
-                message.range_min,
-                message.range_max,
-            ),
-            self._mounting(frame),
-            self._guard.footprint,
-            self._node.settings.stop_distance,
+        scan = Scan(
+            np.array(message.ranges, dtype=float),
+            *(getattr(message, name) for name in Scan._fields[1:]),
         )
         origin = Origin(topic, frame, stamp, info.get("publication_sequence_number"))
-        self._warn_of_a_round_car()
-        self._guard.saw_scan(steady_now(), origin, view)
-        self._on_scan()
-
-    def _warn_of_a_round_car(self) -> None:
-        settings = self._node.settings
-        if settings.vehicle == "car" and settings.robot_front is None:
-            self._node.get_logger().warning(
-                "the guard takes the car's front to be robot_radius ahead of the odometry's point, "
-                "which is usually the rear axle: set robot_front and robot_rear",
-                once=True,
-            )
+        self._on_scan(steady_now(), origin, scan, self._mounting(frame))
 
     def _mounting(self, frame: str) -> Transform | None:
         self._needs_moving_tf[frame], cause = True, "a frame has no name"
@@ -102,12 +84,14 @@ class ScanListener:
                 cause = str(error)
             else:
                 self._needs_moving_tf[frame] = mounting.stamp < inf
+                if not any(self._needs_moving_tf.values()):
+                    self._transforms.do_with_static()
                 return mounting
         if (yaw := self._node.settings.scan_yaw) is not None:
             return Transform.of(np.array([0, 0, 0, 0, 0, *quaternion_of(yaw)]))
         if steady_now() > self._warn_at.setdefault(frame, steady_now() + _TF_PATIENCE_S):
             self._warn_at[frame] = inf
-            self._node.get_logger().warning(
+            self._warn(
                 f"{cause}, so the guard stops for anything near, on any side: or else set scan_yaw"
             )
         return None

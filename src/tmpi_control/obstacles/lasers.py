@@ -1,19 +1,22 @@
-"""All of a robot's lasers, each with its own latest view and its own sign of life."""
+"""All of a robot's lasers: whether each is alive, where it looks, and what they have seen."""
 
 from __future__ import annotations
 
-from cmath import rect
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from tmpi_control.geometry import Points, Pose, points_placed_in
-from tmpi_control.safety.scan import View
+from tmpi_control.geometry import Floats, Points, Pose, points_seen_from
+from tmpi_control.obstacles.memory import ObstacleMemory
+from tmpi_control.obstacles.rays import Rays
+from tmpi_control.obstacles.scan import View
 
 _SILENCE_S = 1.0
 _MOST_MISSED = 100
+_LONGEST_PERIOD_S = 0.2
+"""However late a scan comes, it says no more than one of a laser at 5 Hz."""
 _WITHOUT = "(scan_topic none drives without)"
 
 
@@ -33,13 +36,23 @@ class _Laser:
     first_heard: float
     last_heard: float
     view: View | None = None
-    """In the odometry frame."""
+    presumed: Points = field(default_factory=lambda: np.empty(0, complex))
+    """Where its latest scan may hide obstacles, in the odometry frame."""
+    last_returns: Points | None = None
+
+    def is_covered(self, rays: Rays) -> bool:
+        """Tell a cover from open space, whose scans are alike, by how the returns ended."""
+        if rays.view.has_return:
+            self.last_returns = rays.returns[rays.view.hits]
+            return False
+        return self.last_returns is None or rays.pass_through(self.last_returns)
 
 
 class Lasers:
-    """Keeps what each laser last saw. Times are steady seconds."""
+    """Tells the lasers apart, and keeps their returns in one memory. Times are steady seconds."""
 
     def __init__(self) -> None:
+        self.memory = ObstacleMemory()
         self._lasers: list[_Laser] = []
         self._most_heard: defaultdict[str, int] = defaultdict(int)
         self._publishers: dict[str, int] = {}
@@ -49,15 +62,24 @@ class Lasers:
         if publishers or topic in self._publishers:
             self._publishers[topic] = max(publishers, 1)
 
-    def see(self, now: float, origin: Origin, view: View | None, pose: Pose) -> None:
-        """Take a scan, and the robot's pose at that time."""
+    @property
+    def exist(self) -> bool:
+        """Whether any laser has been heard."""
+        return bool(self._lasers)
+
+    def see(self, now: float, origin: Origin, rays: Rays | None) -> None:
+        """Take a scan, or None for one that is of no use."""
         self._lasers = self._alive(now)
         if not (laser := self._sender(origin)):
             self._lasers.append(laser := _Laser(origin, now, now))
         elif origin.stamp and origin.stamp == laser.origin.stamp:
-            view, now = None, laser.last_heard
+            rays, now = None, laser.last_heard
+        laser.view = None
+        if rays and not laser.is_covered(rays):
+            period = abs(origin.stamp - laser.origin.stamp) / 1e9 or now - laser.last_heard
+            self.memory.add(rays, min(period, _LONGEST_PERIOD_S))
+            laser.view, laser.presumed = rays.view, rays.presumed
         laser.origin, laser.last_heard = origin, now
-        laser.view = view and view._replace(points=points_placed_in(pose, view.points))
         # A driver that was restarted is not heard alongside its former self.
         together = sum(
             other.origin.topic == origin.topic and other.last_heard >= laser.first_heard
@@ -85,7 +107,10 @@ class Lasers:
             if len(views) < (expected := max(publishers, self._most_heard[topic])):
                 return f"no laser scan from {expected - len(views)} of the {expected} on {topic}"
             if None in views:
-                return f"no laser scan on {topic} with a valid range and a new stamp {_WITHOUT}"
+                return (
+                    f"no laser scan on {topic} with a return and a new stamp: "
+                    f"is the laser covered? {_WITHOUT}"
+                )
         return ""
 
     def blind_side(self, speed: float) -> str:
@@ -97,9 +122,9 @@ class Lasers:
             return ""
         return f"no laser looks {'ahead' if speed > 0 else 'behind'} {_WITHOUT}"
 
-    def points(self, pose: Pose) -> Points:
-        """Return all obstacles, as the robot sees them from this pose."""
-        seen = [laser.view.points for laser in self._lasers if laser.view]
-        places = np.concatenate([np.empty(0, complex), *seen])
-        points: Points = (places - complex(pose.x, pose.y)) * rect(1, -pose.yaw)
-        return points
+    def obstacles(self, pose: Pose) -> tuple[Points, Floats]:
+        """Return all that is seen or presumed, as `ObstacleMemory.seen_from` does."""
+        seen, drift = self.memory.seen_from(pose)
+        presumed = [points_seen_from(pose, laser.presumed) for laser in self._lasers]
+        points = np.concatenate([seen, *presumed])
+        return points, np.concatenate([drift, np.zeros(len(points) - len(seen))])

@@ -1,0 +1,1 @@
+"""What the lasers have seen, and where."""
