@@ -4,36 +4,53 @@ import math
 
 import numpy as np
 from nav_msgs.msg import OccupancyGrid
-from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import LaserScan
 from tf2_msgs.msg import TFMessage
 
 from benchmarks.nav2 import room
+from plant.laser import Laser
 from plant.localiser import Localiser
 from plant.node import Driver, main, set_stamp, transform_message
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+WAFFLES_LASER = Laser(mounting=(-0.064, 0, 0), rate=5, noise=0.01, range_max=20)
 
 
 class LocalisedDriver(Driver):
-    """Drives in the room if the option `in_room` is set, and otherwise in the open."""
+    """Drives on the option `floor`, among `boxes` that its map lacks.
+
+    It is localised exactly, unless `amcl` is set: its laser then has the Waffle's rate and noise.
+    """
 
     def __init__(self, options, robot):
-        super().__init__(options | {"obstacle": math.inf, "map": (0, 0, 0)}, robot)
-        self.localiser = Localiser()
+        super().__init__({"amcl": False, "boxes": [], **options}, robot)
+        self.localiser, self.random = Localiser(), np.random.default_rng(0)
+        self.mapped = room.MAPS[options["floor"]]
+        self.laser = WAFFLES_LASER if self.options["amcl"] else Laser(rate=20, range_max=20)
         self.clock = self.create_publisher(Clock, "/clock", 1)
+        self.scan = self.create_publisher(LaserScan, "scan", qos_profile_sensor_data)
+        self.tf = self.create_publisher(TFMessage, "tf", 10)
         fixed = transform_message("base_footprint", "base_link", 0, 0, 0)
-        fixed.transforms += transform_message("base_link", "base_scan", 0, 0, 0).transforms
+        fixed.transforms += transform_message(
+            "base_link", "base_scan", *self.laser.mounting
+        ).transforms
         fixed.transforms[1].transform.translation.z = 0.17
         self.create_publisher(TFMessage, "tf_static", LATCHED).publish(fixed)
-        self.laser_frame = "base_scan"
-        self.create_publisher(OccupancyGrid, "map", LATCHED).publish(_map())
+        self.create_publisher(OccupancyGrid, "map", LATCHED).publish(_map(self.mapped))
 
-    def ranges(self):
-        """Return what the laser sees."""
-        if self.options["in_room"]:
-            return room.ranges_from(*self.robot.true_pose()).tolist()
-        return [math.inf] * 360
+    def publish_scan(self):
+        """Publish what the laser sees."""
+        laser, poses = self.laser, np.tile(self.robot.true_pose(), (self.laser.rays, 1))
+        ranges = laser.scan(
+            room.with_boxes(self.mapped, self.options["boxes"]), poses, self.random
+        )[0]
+        scan = LaserScan(ranges=ranges.tolist(), range_min=0.05, range_max=float(laser.range_max))
+        scan.angle_min, scan.angle_max = laser.bearings[[0, -1]].tolist()
+        scan.angle_increment, scan.header.frame_id = laser.field / laser.rays, "base_scan"
+        set_stamp(scan.header.stamp, self.now())
+        self.scan.publish(scan)
 
     def publish_odometry(self):
         """Publish the time, and the pose on TF too."""
@@ -41,10 +58,13 @@ class LocalisedDriver(Driver):
         set_stamp(now.clock, self.now())
         message = transform_message("odom", "base_footprint", *pose)
         message.transforms[0].header.stamp = now.clock
-        self.options["map"] = self.localiser.update(pose, self.robot.true_pose())
+        if not self.options["amcl"]:
+            self.options["map"] = self.localiser.update(pose, self.robot.true_pose())
         self.clock.publish(now)
         self.tf.publish(message)
         super().publish_odometry()
+        if round(self.robot.time * 20) % round(20 / self.laser.rate) == 0:
+            self.publish_scan()
 
     def velocity(self):
         """Return the true rates of the wheels' odometry, which Nav2's controllers rely on."""
@@ -56,14 +76,12 @@ class LocalisedDriver(Driver):
         ]
 
 
-def _map():
-    edge = room.HALF_WIDTH + 0.2
-    centres = np.arange(-edge + room.CELL / 2, edge, room.CELL)
-    grid = OccupancyGrid()
+def _map(world):
+    grid, cells = OccupancyGrid(), room.occupancy(world)
     grid.header.frame_id, info = "map", grid.info
-    info.resolution, info.width, info.height = room.CELL, len(centres), len(centres)
-    info.origin.position.x = info.origin.position.y = -edge
-    grid.data = (100 * (room.clearance(centres + 1j * centres[:, None]) < 0)).ravel().tolist()
+    info.resolution, info.width, info.height = room.CELL, len(cells), len(cells)
+    info.origin.position.x = info.origin.position.y = -room.CELL * len(cells) / 2
+    grid.data = (100 * cells).ravel().tolist()
     return grid
 
 

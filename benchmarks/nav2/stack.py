@@ -18,7 +18,7 @@ SERVERS = {
     "collision_monitor": ("nav2_collision_monitor", []),
     "bt_navigator": ("nav2_bt_navigator", []),
 }
-STOCK_TREE = "share/nav2_bt_navigator/behavior_trees/navigate_to_pose_w_replanning_and_recovery.xml"
+STOCK_TREE = "share/nav2_bt_navigator/behavior_trees/{}_w_replanning_and_recovery.xml"
 RPP = {"plugin": "nav2_regulated_pure_pursuit_controller::RegulatedPurePursuitController"}
 
 
@@ -63,24 +63,28 @@ def candidates(speed):
     return found
 
 
-def tree_for(controller):
+def tree_for(controller, action="navigate_to_pose"):
     """Write the stock tree for a controller, for ours as docs/nav2.md does; return its path."""
-    text = installed(STOCK_TREE).read_text()
+    text = installed(STOCK_TREE.format(action)).read_text()
     if controller == "ours":
         text = text.replace(
             "<FollowPath ", '<FollowPath server_name="tmpi/follow_path" server_timeout="1000" '
         )
     else:
         text = text.replace('default_controller="FollowPath"', f'default_controller="{controller}"')
-    file = Path(f"{controller}.xml").absolute()
+    file = Path(f"{controller}_{action}.xml").absolute()
     file.write_text(text)
     return str(file)
 
 
 @contextmanager
-def nav2(controllers):
+def nav2(controllers, *, amcl=False):
     """Run the servers, with these controllers loaded."""
-    parameters = stock_parameters()
+    parameters, servers = (
+        stock_parameters(),
+        ({"amcl": ("nav2_amcl", [])} if amcl else {}) | SERVERS,
+    )
+    parameters["amcl"]["ros__parameters"]["set_initial_pose"] = True
     parameters["controller_server"]["ros__parameters"] |= {
         "controller_plugins": list(controllers),
         **controllers,
@@ -91,7 +95,7 @@ def nav2(controllers):
     Path("nav2.yaml").write_text(yaml.safe_dump(parameters))
     common = ["--ros-args", "-p", "use_sim_time:=true"]
     with ExitStack() as stack:
-        for name, (package, remaps) in SERVERS.items():
+        for name, (package, remaps) in servers.items():
             command = [
                 installed(f"lib/{package}/{name}"),
                 *common,
@@ -101,6 +105,6 @@ def nav2(controllers):
             ]
             stack.enter_context(Process(command))
         manager = [installed("lib/nav2_lifecycle_manager/lifecycle_manager"), *common]
-        manager += ["-p", "autostart:=true", "-p", f"node_names:=[{','.join(SERVERS)}]"]
+        manager += ["-p", "autostart:=true", "-p", f"node_names:=[{','.join(servers)}]"]
         stack.enter_context(Process(manager)).says("Managed nodes are active")
         yield

@@ -11,7 +11,7 @@ from plant.world import Body, World, box
 from support.courses import with_curvatures
 from support.guarded import PERIOD, Guarded, learned_before_a_load
 from support.rigs import from_here
-from tmpi_control.geometry import STOP, Pose, relative_to
+from tmpi_control.geometry import STOP, Pose, poses_placed_in, relative_to
 
 DRIVERS = ("reckless", "reckless", "pure_pursuit", "policy")
 ROOMY = 0.15
@@ -145,37 +145,50 @@ class Outcome(NamedTuple):
     was_held: bool
     is_free: bool
     arrived: bool
+    was_blocked: bool
     stood_in_silence: bool
     """Whether a follower ended up short of its goal, with no reason given."""
     steps: int
     interventions: int
 
 
-def run_scene(seed, robot=None, body=None, estimate=None, **given):
-    """Drive one scene with a random robot, or with the given one where it stands."""
+class Vehicle(NamedTuple):
+    """A robot that stands ready. Of its `traits`, only those of stopping and steering count."""
+
+    robot: object
+    body: Body
+    traits: Traits
+    speed: float
+    estimate: object
+
+
+def random_vehicle(random, seed):
+    (body, traits), speed = random_robot(random), log_uniform(random, 0.2, 2)
+    estimate = learned_before_a_load(traits, speed)
+    return Vehicle(RollingRobot(traits, seed=seed), body, traits, speed, estimate)
+
+
+def run_scene(seed, vehicle=None):
+    """Drive one scene, by default with a random vehicle. Return the rig and the outcome."""
     random, driver = np.random.default_rng(seed), DRIVERS[seed % len(DRIVERS)]
-    own_body, traits = random_robot(random)
-    speed = given.pop("speed", log_uniform(random, 0.2, 2))
-    radius = traits.turning_radius if robot is None else estimate.turning_radius
-    robot, body = robot or RollingRobot(traits, seed=seed), body or own_body
+    robot, body, traits, speed, estimate = vehicle or random_vehicle(random, seed)
+    radius = traits.turning_radius
     laser = random_laser(random, body)
     path = random_path(random, radius, laser.field > 6)
     is_free = driver != "reckless" and random.random() < 0.5
-    start = np.array(robot.true_pose())
-    places = complex(*start[:2]) + swept_along(path)[:, :2] @ (1, 1j) * np.exp(1j * start[2])
-    on_floor = np.c_[places.real, places.imag, swept_along(path)[:, 2] + start[2]]
+    on_floor = poses_placed_in(np.array([robot.true_pose()]), swept_along(path))
     world = random_world(random, body, on_floor, ROOMY * is_free)
     ceiling = speed, random.uniform(0.6, 2)
-    vehicle = "car" if radius else "differential"
+    kind = "car" if radius else "differential"
     rig = Guarded(
-        robot, body, laser, world, seed, speed=speed, max_turn_rate=ceiling[1], vehicle=vehicle
+        robot, body, laser, world, seed, speed=speed, max_turn_rate=ceiling[1], vehicle=kind
     )
     if driver == "reckless":
         rig.drive(reckless(random, world, ceiling), 15)
     else:
-        estimate = estimate or learned_before_a_load(traits, speed)
         rig.follow(from_here(robot, path), estimate if driver == "policy" else None, seconds=90)
-    silent = rig.follower and not rig.follower.done and not any(rig.reasons[-20:])
+    is_unfinished = bool(rig.follower) and not rig.follower.done
+    gave_a_reason = any(rig.reasons[-20:])
     rig.drive(STOP, 10, until=lambda: rig.is_held(0.3) and rig.commands[-20:] == [STOP] * 20)
 
     clearance, time, point = rig.closest()
@@ -190,7 +203,8 @@ def run_scene(seed, robot=None, body=None, estimate=None, **given):
         "an obstacle is in the way" in rig.reasons,
         is_free,
         bool(rig.follower) and rig.arrived,
-        bool(silent),
+        is_unfinished and gave_a_reason,
+        is_unfinished and not gave_a_reason,
         len(rig.track),
         rig.interventions,
     )

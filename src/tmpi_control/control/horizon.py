@@ -19,7 +19,7 @@ from tmpi_control.vehicle.predictor import State
 STEPS = 20
 FIRSTS = [0, STEPS]
 """Where a plan has the next command."""
-CHANGES = np.kron(np.eye(2), np.eye(STEPS) - np.eye(STEPS, k=-1))
+CHANGES = np.kron(np.eye(2), np.eye(STEPS) - np.eye(STEPS, k=-1)).astype(np.float64)
 """From a plan to each rate's change; for the first step, the last rate is yet to be taken off."""
 _SHORT_STEPS = 4
 _SHORTEST_S = 2.0

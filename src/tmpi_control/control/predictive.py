@@ -121,7 +121,7 @@ def _limits(
     spans, last = horizon.spans, np.zeros(2 * STEPS)
     last[FIRSTS] = situation.rates
     turning, tops = turn.either_way * spans, np.full(STEPS, turn.top)
-    rows: list[_Constraint] = [
+    rows = [
         (CHANGES, last - np.append(drive.braking * spans, turning)),
         (-CHANGES, -last - np.append(drive.acceleration * spans, turning)),
         (_RATES, np.append(slowest, -tops)),
