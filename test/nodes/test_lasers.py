@@ -56,3 +56,18 @@ def test_a_second_publisher_neither_erases_an_obstacle_nor_hides_a_death(plant, 
     timer.cancel()
     run.says("no laser scan from 1 of the 2")
     assert run.until(robot.is_stopped)
+
+
+@pytest.mark.usefixtures("tf")
+def test_an_obstacle_that_has_left_unseen_is_cleared_by_the_service(plant, started, probe):
+    Path("ahead.csv").write_text("x,y\n0,0\n1.2,0\n")
+    robot = plant(speedup=2, wall=0.8, laser=(0.17, 0, 0, 0))
+    run = started(
+        robot.tmpi("follow", "run", controller="pure_pursuit", path="ahead.csv", **HURRIED)
+    )
+    run.says("an obstacle is in the way")
+    robot.inject(wall=-1.0)  # Its nearest part was in the blind zone, with nothing behind it.
+    run.says("if it is gone, call clear_obstacles")
+    assert robot.stays_stopped()
+    assert probe.call(f"/{robot.namespace}/tmpi/clear_obstacles").success
+    assert run.wait() == 0

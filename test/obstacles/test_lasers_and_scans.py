@@ -10,6 +10,7 @@ from support.watched import CENTRED, CLEAR, Watched, post
 from tmpi_control.geometry import STOP, Command, Pose
 
 AHEAD, BACK, SPIN = Command(0.2, 0), Command(-0.2, 0), Command(0, 1)
+ROOM = np.full(360, 3.0)
 
 
 @pytest.mark.parametrize(
@@ -37,6 +38,13 @@ def test_with_an_unknown_mounting_it_looks_all_round():
     assert Watched().sees(post(180, 0.9), None).passes(AHEAD) == AHEAD
 
 
+def test_what_was_guessed_before_the_mounting_was_known_is_dropped():
+    behind = np.where(abs(np.arange(360) - 180) < 10, 0.4, inf)
+    robot = Watched().keeps_seeing(behind, 1, mounting=None)
+    assert robot.passes(AHEAD) == STOP
+    assert robot.keeps_seeing(behind, 1).passes(AHEAD) == AHEAD
+
+
 def test_an_obstacle_ahead_leaves_every_other_way_open():
     assert Watched().sees(post(0, 0.3)).allows(AHEAD, SPIN, BACK) == [False, True, True]
 
@@ -54,10 +62,36 @@ def test_it_does_not_go_where_no_laser_looks():
 @pytest.mark.parametrize("reading", [None, inf, -inf, nan, 0, 0.01, 0.1, 65.535, -1])
 def test_a_scan_without_a_return_is_no_clear_way(reading):
     ranges = [] if reading is None else [reading] * 360
-    for robot in (Watched(), Watched().sees(post(90, 3))):
-        assert robot.sees(ranges, range_max=12).passes(AHEAD) == STOP
-        assert any("laser" in reason for reason in robot.guard.state(robot.now)[:2])
-        assert robot.sees(CLEAR).passes(AHEAD) == AHEAD
+    for robot in (Watched(), Watched().sees(ROOM)):
+        assert robot.keeps_seeing(ranges, 0.4, range_max=12).passes(AHEAD) == STOP
+        assert "no laser" in "".join(robot.guard.state(robot.now)[:2])
+        assert robot.keeps_seeing(ROOM, 0.1).passes(AHEAD) == AHEAD
+
+
+@pytest.mark.parametrize(("degrees", "passed"), [(20, AHEAD), (90, STOP), (340, STOP)])
+def test_a_cover_over_a_part_of_the_laser_is_told_from_a_thing_that_has_left(degrees, passed):
+    ranges = np.where(abs(np.arange(360) - 180) > 180 - degrees / 2, inf, ROOM)
+    assert Watched().sees(ROOM).keeps_seeing(ranges, 3).passes(AHEAD) == passed
+
+
+def test_a_wall_that_is_left_behind_may_fade_before_the_range_that_the_driver_claims():
+    robot = Watched(speed=0.5)
+    for metres in np.arange(5, 7, 0.05):
+        ranges = ranges_to_wall(-metres, (0, 0, 0), CENTRED)
+        robot.moves(0.5, 0, 0.1).sees(np.where(ranges < 6, ranges, inf), range_max=12)
+        assert robot.passes(AHEAD) == AHEAD
+
+
+def test_a_laser_that_has_never_seen_anything_is_not_relied_on_and_stops_nothing():
+    robot = Watched().sees(CLEAR[:180], first=-90).sees(inf * CLEAR, origin=("rear", "rear"))
+    assert [robot.passes(c) for c in (AHEAD, BACK)] == [AHEAD, STOP]
+
+
+def test_noise_does_not_make_an_obstacle_of_a_mast_just_inside_the_outline():
+    robot, random, allowed = Watched(), np.random.default_rng(0), []
+    for _ in range(100):
+        allowed += robot.keeps_seeing(post(0, random.normal(0.17, 0.01)), 0.1).allows(AHEAD)
+    assert all(allowed[5:])
 
 
 @pytest.mark.parametrize(("reading", "passed"), [(0, AHEAD), (nan, AHEAD), (-inf, STOP)])

@@ -34,8 +34,21 @@ def wide(distance):
     ],
 )
 def test_an_obstacle_is_kept_until_its_place_is_seen_to_be_free(distance, then, how, seconds):
-    robot = Watched().sees(post(0, distance))
+    robot = Watched().sees(post(0, distance)).sees(post(0, distance))
     assert seconds_until_forgotten(robot, then, **how) == pytest.approx(seconds, abs=0.11)
+
+
+def test_a_stray_return_is_soon_forgotten():
+    assert seconds_until_forgotten(Watched().sees(post(0, 1)), CLEAR) == pytest.approx(0.4)
+
+
+def test_an_obstacle_out_of_sight_is_named_as_such_and_goes_at_the_users_word():
+    robot = Watched(robot_rear=0.6).sees_post_at(-0.5 - 0.22j)
+    assert robot.keeps_seeing(CLEAR[:180], 3, first=-90).passes((0, 1)) == (0, 0)
+    assert "call clear_obstacles" in robot.guard.state(robot.now).obstacle
+    robot.guard.clear_obstacles()
+    assert robot.passes((0, 1)) == (0, 0)  # Nothing is known until the next scan.
+    assert robot.keeps_seeing(CLEAR[:180], 0.1, first=-90).passes((0, 1)) == (0, 1)
 
 
 def test_an_obstacle_that_has_flickered_is_kept_for_longer():
@@ -45,7 +58,7 @@ def test_an_obstacle_that_has_flickered_is_kept_for_longer():
 
 @pytest.mark.parametrize(
     ("age", "time_increment", "distance"),
-    [(0, 0, 2), (0.4, 0, 1.8), (0.4, 0.001, 1.89), (-0.05, 0, 2.025), (-1, 0, 2.025), (500, 0, 2)],
+    [(0, 0, 2), (0.3, 0, 1.85), (0.4, 0.001, 1.89), (-0.05, 0, 2.025), (-1, 0, 2.025), (500, 0, 2)],
 )
 def test_a_return_is_placed_by_the_pose_at_the_time_of_its_ray(age, time_increment, distance):
     robot = Watched(speed=0.5).moves(0.5, 0, seconds=1)
@@ -54,15 +67,22 @@ def test_a_return_is_placed_by_the_pose_at_the_time_of_its_ray(age, time_increme
     assert robot.remembered() == pytest.approx([distance], abs=1e-3)
 
 
+def test_a_scan_that_is_either_very_late_or_of_another_clock_is_placed_both_ways():
+    robot = Watched(speed=0.5).moves(0.5, 0, seconds=2)
+    robot.sees(post(0, 2), origin=("scan", "laser", round((robot.now - 1) * 1e9)))
+    assert np.sort(robot.remembered()) == pytest.approx([1.5, 2])
+
+
 def test_a_late_scan_of_a_turning_robot_is_turned_back():
     robot = Watched().moves(0, 1, seconds=1)
     [point] = robot.sees(post(0, 1), origin=("s", "l", round((robot.now - 0.3) * 1e9))).remembered()
     assert np.angle(point) == pytest.approx(-0.3)
 
 
-def test_obstacles_stay_with_the_floor_when_the_odometry_is_reset():
+@pytest.mark.parametrize("gap", [0, 0.6])
+def test_obstacles_stay_with_the_floor_when_the_odometry_is_reset(gap):
     robot = Watched().sees(post(90, 1)).moves(0.2, 0, seconds=1)
-    robot.pose = Pose(0.0, 0.0, 0.0)
+    robot.pose, robot.now = Pose(0.0, 0.0, 0.0), robot.now + gap
     assert robot.moves(0, 0, seconds=0.05).remembered() == pytest.approx([-0.2 + 1j])
 
 

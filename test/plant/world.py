@@ -23,8 +23,8 @@ class Body(NamedTuple):
         """Return how far points in its own frame are outside it."""
         if self.front is None:
             return np.maximum(abs(points) - self.half_width, 0)
-        nearest = points.real.clip(-self.rear, self.front)
-        return abs(points - nearest - 1j * points.imag.clip(-self.half_width, self.half_width))
+        nearest = np.clip(points.real, -self.rear, self.front)
+        return abs(points - nearest - 1j * np.clip(points.imag, -self.half_width, self.half_width))
 
 
 def box(centre, length, width, yaw=0.0):

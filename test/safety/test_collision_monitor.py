@@ -26,7 +26,7 @@ def test_the_robot_may_go_as_fast_as_lets_it_stop_short_by_the_stop_distance(way
     assert limits == pytest.approx([safe_speed(way), inf])
 
 
-@pytest.mark.parametrize(("gap", "speed"), [(0.01, 0), (0.035, 0.2), (0.075, 0.6), (0.11, 1)])
+@pytest.mark.parametrize(("gap", "speed"), [(0.01, 0), (0.035, 0.3), (0.075, 0.7), (0.11, 1)])
 def test_the_margin_at_the_side_grows_with_the_speed(gap, speed):
     robot = Watched(**FRESH, robot_front=0.3).sees_post_at(0.33 + 1j * (0.3 + gap))
     assert robot.monitor.check(Command(1, 0)).share == pytest.approx(speed, abs=0.04)
@@ -42,6 +42,15 @@ def test_commands_in_flight_count():
     assert robot.allows((0.1, 0)) == [True]
     assert robot.moves(0, 0, 0.1, told=(1, 0)).moves(0, 0, 0.1, (0, 0)).allows((0.1, 0)) == [False]
     assert robot.moves(0, 0, 1).allows((0.1, 0)) == [True]
+
+
+def test_however_quick_the_robot_has_been_it_may_take_max_delay_to_obey():
+    robot = Watched(speed=1, robot_radius=0.3).moves(1, 0, 2, told=(1, 0))
+    robot.moves(0.1, 0, 0.5, told=(0.1, 0))
+    response = robot.monitor.response
+    assert (response.delay, response.braking[0] > 2) == (0.1, True)
+    share = robot.moves(0.1, 0, 1).sees(post(0, 0.9)).monitor.check(Command(1, 0)).share
+    assert share * response.speed_gain == pytest.approx(0.5, abs=0.04)
 
 
 def test_motion_that_nobody_commanded_counts():

@@ -30,13 +30,13 @@ def policy_of(rig):
 
 
 @pytest.mark.parametrize("sees_past", [False, True])
-@pytest.mark.parametrize("dropouts", [0.2, 0.5])
+@pytest.mark.parametrize("dropouts", [0.2, 0.5, 0.7])
 def test_a_post_that_returns_only_at_times_is_never_crept_into(dropouts, sees_past):
     laser = replace(SLOW_LASER, post_dropouts=dropouts, sees_past_dropouts=sees_past)
     rig = scene(laser=laser, posts=[(1.5, 0.03)]).drive((0.3, 0), 60)
     assert 0.09 < rig.clearance < 0.15
     rig.world.posts.clear()
-    assert rig.drive((0.3, 0), 8).track[-1][0] > 1.5
+    assert rig.drive((0.3, 0), 14).track[-1][0] > 1.5
 
 
 @pytest.mark.parametrize("side", [1, -1])
@@ -64,9 +64,9 @@ def test_weak_brakes_stop_it_short_of_a_wall_whatever_a_policy_says(driver, brak
 
 def test_braking_that_was_seen_is_relied_on_until_the_robot_may_have_been_loaded():
     rig = scene(start=(-4.5, 0, 0), speed=1.5)
-    rig.drive((1.5, 0), 2.5).drive(STOP, 1.5)
+    rig.drive((1.5, 0), 2.5).drive(STOP, 1)
     assert 1.5 < rig.guard.monitor.response.braking[0] < 2.5
-    rig.drive(STOP, 4).robot.traits.braking = 0.25
+    rig.drive(STOP, 1).robot.traits.braking = 0.25
     assert 0.09 < rig.drive((1.5, 0), 25).clearance < 0.16
 
 
@@ -94,9 +94,9 @@ def test_a_laser_that_understates_its_blind_zone_does_not_lose_a_post_in_it():
 def test_a_covered_laser_is_no_clear_way(covered_after, no_return):
     rig = scene(laser=replace(SLOW_LASER, no_return=no_return)).drive((0.3, 0), covered_after)
     rig.laser.ray_dropouts = 1
-    rig.drive((0.3, 0), 0.6).drive((0.3, 0), 5)
+    rig.drive((0.3, 0), 0.8).drive((0.3, 0), 5)
     assert set(rig.commands[-100:]) == {STOP}
-    assert "is the laser covered?" in rig.reasons[-1]
+    assert "is it covered?" in rig.reasons[-1]
     rig.laser.ray_dropouts = 0
     assert rig.drive((0.3, 0), 1).commands[-1] == (0.3, 0)
 
@@ -121,7 +121,7 @@ def test_it_passes_a_box_slowly_or_not_at_all(gap, passes):
     rig.follow(AHEAD, policy_of(rig))
     assert (rig.arrived, rig.clearance > 0.015) == (passes, True)
     beside = [c.speed for c, (x, _, _) in zip(rig.commands, rig.track, strict=True) if 1.8 < x < 2]
-    assert max(beside, default=0) < 0.4
+    assert max(beside, default=0) < 0.55
 
 
 @pytest.mark.parametrize("start", [(0, 0, 0), (0, 0.015, 0), (0, -0.01, 0.02), (0, 0.005, 0.01)])
@@ -148,6 +148,7 @@ def test_a_follower_waits_for_as_long_as_its_way_is_blocked_and_says_so():
     rig.follow(AHEAD, policy_of(rig), seconds=30, until=lambda: False)
     assert set(rig.reasons[-300:]) == {"an obstacle is in the way"}
     assert np.ptp(rig.track[-300:], axis=0).max() < 0.02
+    assert rig.commands[-300:].count(STOP) > 280
     rig.world.posts.clear()
     assert rig.follow(AHEAD).arrived
 

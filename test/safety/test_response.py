@@ -45,7 +45,13 @@ def test_a_start_that_comes_to_nothing_leaves_the_delay():
 def test_no_more_braking_is_relied_on_than_was_seen(braking, noise):
     robot = Observed(braking=braking, acceleration=3, noise=noise).told(1.2, 0, 3)
     assert robot.response.braking[0] == 0.25
-    assert max(0.6 * braking, 0.25) <= robot.told(0, 0, 2).response.braking[0] <= braking
+    assert max(0.6 * braking, 0.25) <= robot.told(0.2, 0, 2).response.braking[0] <= braking
+
+
+@pytest.mark.parametrize(("speed", "is_kept"), [(0.1, True), (0, False), (-0.1, False)])
+def test_braking_must_be_seen_anew_after_standing_and_in_reverse(speed, is_kept):
+    robot = Observed().told(1, 0, 2).told(0.2, 0, 1).told(speed, 0, 1.2)
+    assert (robot.response.braking[0] > 0.25) == is_kept
 
 
 def test_a_halt_that_nobody_asked_for_is_no_braking():

@@ -82,12 +82,12 @@ class Guarded:
                 on_stuck=lambda: follower.give_up(Outcome.NO_PROGRESS),
                 monitor=follower.monitor,
             )
-            self.drive(self._follower_step, WAIT_S)
+            self.drive(self.follower_step, WAIT_S)
         self.follower.follow(Route(Path.through(points), self.settings.path_tolerance))
         start, until = len(self.track), until or (lambda: self.is_held(3, since=start))
-        return self.drive(self._follower_step, seconds, lambda: self.follower.done or until())
+        return self.drive(self.follower_step, seconds, lambda: self.follower.done or until())
 
-    def _follower_step(self, time, pose):
+    def follower_step(self, time, pose):
         state, self.guard.has_slowed = self.guard.state(time), False
         self.driver.hold(state.stop_reason)
         if state.has_slowed:

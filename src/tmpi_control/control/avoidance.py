@@ -18,6 +18,8 @@ _SPARE_S, _SPARE_ROOM = 0.1, 0.003
 _SPACING, _MOST_POSES = 0.05, 40
 """Of the poses along the path at which the footprint is checked."""
 _STEERING_SHARES = 0.0, 0.125, 0.25, 0.5
+_ALIGNED = 0.005
+"""In radians. A blocked robot turns on the spot until it is this near to the path's heading."""
 _NEXT_BIT = 0.1
 """In metres: the way over which a heading error is taken to grow into an offset."""
 
@@ -74,6 +76,7 @@ def permitted(
             if is_refused:
                 break
             rates, obstacle = straighter, ""
-    if obstacle and not model.is_car:
+    straightens = model.turn.gain * wanted.turn_rate * heading_error < 0
+    if obstacle and not model.is_car and straightens and abs(heading_error) > _ALIGNED:
         rates = slowed(wanted._replace(speed=0.0))[0]
     return rates, obstacle

@@ -22,6 +22,7 @@ THREAD_SWITCH_S = 0.0002
 """How long a thread that learns may keep the interpreter from a step."""
 _STANDING_S = 0.25
 _AFTER_A_SIGN = 0.4
+_RESTING = "waiting for the robot to be at rest, before it carries on"
 _STUCK = "the robot does not move, or its odometry is frozen"
 
 
@@ -76,7 +77,7 @@ class Driver:
         """Stand still for a reason, until this is called with none."""
         if reason:
             self._break_off(reason)
-            self.trouble = ""
+            self.trouble = _RESTING if self._has_driven else ""
         self._held = bool(reason)
 
     def try_again(self, reason: str) -> None:

@@ -50,6 +50,7 @@ class FollowerNode(RobotControllerNode):
         self._limits = Nav2Limits(self)
         self._idleness = self.create_publisher(Bool, "idle", LATCHED)
         self._told_idle: bool | None = None
+        self._clearings = 0
         self._scans = ScanListener(self, self._follower.monitor.add_scan)
         leave_speed_to_guard(self)
         self.drive(
@@ -78,6 +79,9 @@ class FollowerNode(RobotControllerNode):
         super().on_guard()
         if self.guard.state.speed not in (None, self._follower.speed):
             self.set_parameters([Parameter("speed", value=self.guard.state.speed)])
+        if self.guard.state.clearings != self._clearings:
+            self._clearings = self.guard.state.clearings
+            self._follower.monitor.clear()
         if self.guard.state.has_slowed:
             self._follower.was_overridden()
         if self.guard.state.obstacle:

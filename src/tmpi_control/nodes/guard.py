@@ -56,6 +56,7 @@ class GuardNode(TmpiNode):
             serve_followers_speed(self)
         self.offer("start", self._start)
         self.offer("stop", self._stop)
+        self.offer("clear_obstacles", self._clear_obstacles)
         self._survey()
 
     def _survey(self) -> None:
@@ -112,6 +113,10 @@ class GuardNode(TmpiNode):
         self._guard.stop("by the user")
         self._send()
         return "stopped until the next start"
+
+    def _clear_obstacles(self) -> str:
+        self._guard.clear_obstacles()
+        return "forgot all obstacles that the lasers do not see"
 
     def _send(self) -> None:
         if (command := self._guard.output(steady_now())) is not None:

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from tmpi_control.geometry import Floats, Points, Pose, points_seen_from
-from tmpi_control.obstacles.memory import ObstacleMemory
-from tmpi_control.obstacles.rays import Rays
-from tmpi_control.obstacles.scan import View
+from tmpi_control.obstacles.cover import CoverDetector
+from tmpi_control.obstacles.memory import ObstacleMemory, Obstacles
+from tmpi_control.obstacles.own_body import OwnBody
+from tmpi_control.obstacles.rays import Rays, Timing
+from tmpi_control.obstacles.scan import UNPLACED, View
 
 _SILENCE_S = 1.0
 _MOST_MISSED = 100
@@ -38,14 +41,10 @@ class _Laser:
     view: View | None = None
     presumed: Points = field(default_factory=lambda: np.empty(0, complex))
     """Where its latest scan may hide obstacles, in the odometry frame."""
-    last_returns: Points | None = None
-
-    def is_covered(self, rays: Rays) -> bool:
-        """Tell a cover from open space, whose scans are alike, by how the returns ended."""
-        if rays.view.has_return:
-            self.last_returns = rays.returns[rays.view.hits]
-            return False
-        return self.last_returns is None or rays.pass_through(self.last_returns)
+    has_returned: bool = False
+    is_placed: bool = False
+    body: OwnBody = field(default_factory=OwnBody)
+    cover: CoverDetector = field(default_factory=CoverDetector)
 
 
 class Lasers:
@@ -67,19 +66,21 @@ class Lasers:
         """Whether any laser has been heard."""
         return bool(self._lasers)
 
-    def see(self, now: float, origin: Origin, rays: Rays | None) -> None:
-        """Take a scan, or None for one that is of no use."""
+    def see(
+        self, now: float, origin: Origin, view: View | None, poses: Mapping[Timing, Floats]
+    ) -> None:
+        """Take a scan, or None for one that is of no use, and the robot's pose at each ray."""
         self._lasers = self._alive(now)
         if not (laser := self._sender(origin)):
             self._lasers.append(laser := _Laser(origin, now, now))
         elif origin.stamp and origin.stamp == laser.origin.stamp:
-            rays, now = None, laser.last_heard
-        laser.view = None
-        if rays and not laser.is_covered(rays):
-            period = abs(origin.stamp - laser.origin.stamp) / 1e9 or now - laser.last_heard
-            self.memory.add(rays, min(period, _LONGEST_PERIOD_S))
-            laser.view, laser.presumed = rays.view, rays.presumed
+            view, now = None, laser.last_heard
+        period = abs(origin.stamp - laser.origin.stamp) / 1e9 or now - laser.last_heard
         laser.origin, laser.last_heard = origin, now
+        laser.view = view = view and laser.body.taken_out_of(view)
+        if view:
+            placed = [Rays(view, each, timing) for timing, each in poses.items()]
+            self._remember(laser, placed, min(period, _LONGEST_PERIOD_S))
         # A driver that was restarted is not heard alongside its former self.
         together = sum(
             other.origin.topic == origin.topic and other.last_heard >= laser.first_heard
@@ -87,6 +88,25 @@ class Lasers:
         )
         self._most_heard[origin.topic] = max(self._most_heard[origin.topic], together)
         self._publishers.setdefault(origin.topic, 1)
+
+    def _remember(self, laser: _Laser, placed: list[Rays], period: float) -> None:
+        has_return = placed[0].view.has_return
+        if placed[0].view.height != UNPLACED and not laser.is_placed:
+            # Its first scans may have come before its transform.
+            self.memory.forget(UNPLACED)
+            laser.is_placed, laser.cover = True, CoverDetector()
+        laser.has_returned |= has_return
+        laser.presumed = np.concatenate([rays.presumed for rays in placed])
+        # A laser that may be covered still shows obstacles, but none is forgotten on its word.
+        is_trusted = laser.cover.trusts(placed[0], period) and has_return
+        for rays in placed:
+            self.memory.add(rays, period * is_trusted)
+
+    def clear(self) -> None:
+        """Take the user's word that all which the lasers no longer see is gone."""
+        self.memory = ObstacleMemory()
+        for laser in self._lasers:
+            laser.view, laser.cover = None, CoverDetector()
 
     def _sender(self, origin: Origin) -> _Laser | None:
         """Return the laser whose count this scan carries on. rclpy does not name the publisher."""
@@ -100,31 +120,35 @@ class Lasers:
 
     def outage(self, now: float) -> str:
         """Return what keeps any laser from telling, or nothing."""
+        alive = self._alive(now)
+        none_sees = not any(laser.has_returned for laser in alive)
         for topic, publishers in self._publishers.items():
-            views = [laser.view for laser in self._alive(now) if laser.origin.topic == topic]
-            if not views:
+            lasers = [laser for laser in alive if laser.origin.topic == topic]
+            if not lasers:
                 return f"no laser scan on {topic} {_WITHOUT}"
-            if len(views) < (expected := max(publishers, self._most_heard[topic])):
-                return f"no laser scan from {expected - len(views)} of the {expected} on {topic}"
-            if None in views:
-                return (
-                    f"no laser scan on {topic} with a return and a new stamp: "
-                    f"is the laser covered? {_WITHOUT}"
-                )
+            if len(lasers) < (expected := max(publishers, self._most_heard[topic])):
+                return f"no laser scan from {expected - len(lasers)} of the {expected} on {topic}"
+            if not all(laser.view for laser in lasers):
+                return f"no laser scan on {topic} that is valid and has a new stamp {_WITHOUT}"
+            if none_sees or any(laser.cover.is_covered for laser in lasers):
+                return f"no laser scan on {topic} with a valid range: is it covered? {_WITHOUT}"
         return ""
 
     def blind_side(self, speed: float) -> str:
         """Return a complaint if there are lasers, but none looks the way that the robot goes."""
-        views = [laser.view for laser in self._lasers if laser.view]
+        views = [laser.view for laser in self._lasers if laser.view and laser.has_returned]
         if not (speed and views) or any(
             view.looks_ahead if speed > 0 else view.looks_behind for view in views
         ):
             return ""
         return f"no laser looks {'ahead' if speed > 0 else 'behind'} {_WITHOUT}"
 
-    def obstacles(self, pose: Pose) -> tuple[Points, Floats]:
-        """Return all that is seen or presumed, as `ObstacleMemory.seen_from` does."""
-        seen, drift = self.memory.seen_from(pose)
-        presumed = [points_seen_from(pose, laser.presumed) for laser in self._lasers]
-        points = np.concatenate([seen, *presumed])
-        return points, np.concatenate([drift, np.zeros(len(points) - len(seen))])
+    def obstacles(self, pose: Pose) -> Obstacles:
+        """Return all that is remembered or presumed, as the robot sees it from this pose."""
+        places = np.concatenate([np.empty(0, complex), *(one.presumed for one in self._lasers)])
+        points, drift, is_hidden = self.memory.seen_from(pose)
+        return Obstacles(
+            np.append(points, points_seen_from(pose, places)),
+            np.pad(drift, (0, len(places))),
+            np.pad(is_hidden, (0, len(places))),
+        )

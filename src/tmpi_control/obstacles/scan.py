@@ -23,6 +23,8 @@ _AVERAGED_ACROSS, _AVERAGED_ALONG, _MOST_NEIGHBOURS = 0.012, 0.04, 4
 _NEAREST = 1e-3
 _LOOKS_THAT_WAY, _UNMASKED = cos(radians(15)), cos(radians(45))
 _RAYS_ALL_ROUND = 120
+UNPLACED = -1000.0
+"""The height that stands for a laser whose mounting is not known."""
 
 
 class Scan(NamedTuple):
@@ -47,6 +49,8 @@ class View(NamedTuple):
     """Seconds from the scan's stamp to each ray."""
     ranges: Floats
     """Measured along the floor. Infinite where nothing returned."""
+    clearances: Floats
+    """How far outside the footprint each ray ends; infinite where it measured nothing."""
     hits: Mask
     """The rays that met something other than the robot."""
     sight: tuple[float, float]
@@ -63,7 +67,10 @@ def view_of(
     scan: Scan, mounting: Transform | None, footprint: Footprint, room: float
 ) -> View | None:
     """Return what a scan shows, or None if it is of no use. `room` is to be kept clear."""
-    range_min, range_max = max(scan.range_min, _NEAREST), scan.range_max or inf
+    range_min, range_max = (
+        max(scan.range_min, _NEAREST),
+        scan.range_max if scan.range_max > 0 else inf,
+    )
     header = scan.angle_min + scan.angle_increment + scan.time_increment + range_min
     if not (len(scan.ranges) and isfinite(header)):
         return None
@@ -85,7 +92,9 @@ def view_of(
 
     # Where the blind zone is long, as a depth camera's, only a return shows that it is empty.
     hidden, silent = np.maximum(clearances - room, 0), ~(returned | too_near)
-    is_near |= _wide_runs(silent & (hidden > _LONG_BLIND_ZONE), scan.angle_increment)
+    is_near |= wide_runs(
+        silent & (hidden > _LONG_BLIND_ZONE), scan.angle_increment, _NARROWEST_OBSTACLE
+    )
     presumed = np.where(is_near, range_min - hidden, np.where(silent, range_max, inf))
     sight = max(range_min, _LEAST_BLIND_ZONE), range_max
     if mounting is None:
@@ -103,6 +112,7 @@ def view_of(
         directions,
         scan.time_increment * numbers,
         np.where(silent, inf, ranges * along_floor),
+        np.where(returned, clearances, inf),
         hits,
         sight,
         presumed * along_floor,
@@ -133,11 +143,11 @@ def _all_round(nearest: float, footprint: Footprint, sight: tuple[float, float])
     """Return the view of a laser that may face any way: its nearest obstacle is on every side."""
     directions = np.exp(1j * np.linspace(0, tau, _RAYS_ALL_ROUND, endpoint=False))
     ranges = np.full(_RAYS_ALL_ROUND, max(nearest, footprint.radius + _NEAREST))
-    delays, hits, presumed = 0 * ranges, ranges > 0, inf * ranges
-    return View(0j, 0.0, directions, delays, ranges, hits, sight, presumed, True, True, True)
+    delays, hits, none = 0 * ranges, ranges > 0, inf * ranges
+    return View(0j, UNPLACED, directions, delays, ranges, none, hits, sight, none, True, True, True)
 
 
-def _wide_runs(rays: Mask, increment: float) -> Mask:
-    """Return the rays in the midst of a run that is wider than a speckle."""
-    width = min(ceil(_NARROWEST_OBSTACLE / max(abs(increment), 1e-4)), len(rays))
+def wide_runs(rays: Mask, increment: float, angle: float) -> Mask:
+    """Return the rays in the midst of a run that spans at least an angle."""
+    width = min(ceil(angle / max(abs(increment), 1e-4)), len(rays))
     return np.convolve(rays, np.ones(width), "same") >= width

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from tmpi_control.geometry import STOP, Command, Floats, Indices, Points, Pose, as_rows
+from tmpi_control.geometry import STOP, Command, Floats, Indices, Mask, Points, Pose, as_rows
 from tmpi_control.obstacles.lasers import Lasers, Origin
 from tmpi_control.obstacles.memory import MOST_DRIFT
-from tmpi_control.obstacles.rays import Rays
+from tmpi_control.obstacles.rays import Timing
 from tmpi_control.obstacles.scan import Scan, View, view_of
 from tmpi_control.safety.history import CommandHistory, PoseHistory
 from tmpi_control.safety.kinematics import Envelope, kinematics_of
@@ -23,18 +23,19 @@ from tmpi_control.transforms import Transform
 from tmpi_control.vehicle.footprint import Footprint
 
 IN_THE_WAY = "an obstacle is in the way"
-_LEAST_MARGIN, _MARGIN_S = 0.015, 0.1
-"""All round, the robot keeps this many metres, and as many more as it moves in these seconds."""
+_WAS_IN_THE_WAY = f"{IN_THE_WAY}, out of the lasers' sight: if it is gone, call clear_obstacles"
+_LEAST_MARGIN, _MARGIN_S, _CREEP = 0.015, 0.1, 0.1
+"""All round, the robot keeps this many metres, and what it gains on a creep in these seconds."""
 _MARGIN_SIGMAS = 2.0
 """And so many standard deviations of the pose's noise."""
 _LEAST_HOLD_S = 0.3
 """A command is held until the next, or for `timeout`. This much also covers a motor's lag."""
-_SLOWEST = 0.02
-"""In m/s. Where only less would be safe, the way is blocked."""
+_SLOWEST, _SLOWEST_SWING = 0.02, 0.005
+"""In m/s, of driving and of a turn on the spot. Where only less is safe, the way is blocked."""
 _HALVINGS = 5
 _GRAZING = 1e-5
-_OLDEST_SCAN_S, _MOST_AHEAD_S = 2.0, 0.1
-"""A stamp that is further from the odometry's is taken to be of another clock."""
+_MOST_AHEAD_S, _USUAL_LATENCY_S, _LONGEST_LATENCY_S = 0.1, 0.35, 2.0
+"""A scan that is later than usual may be stamped by another clock, and one still later is."""
 _REMEMBERED_BEYOND = 2.0
 """In metres beyond the longest stop, obstacles are kept."""
 
@@ -53,11 +54,13 @@ class _Obstacles(NamedTuple):
 
     points: Points
     drift: Floats
+    is_hidden: Mask
     clearances: Floats
     """As they are now."""
 
     def only(self, wanted: Indices) -> _Obstacles:
-        return _Obstacles(self.points[wanted], self.drift[wanted], self.clearances[wanted])
+        points, drift, is_hidden, clearances = self
+        return _Obstacles(points[wanted], drift[wanted], is_hidden[wanted], clearances[wanted])
 
 
 class CollisionMonitor:
@@ -79,8 +82,14 @@ class CollisionMonitor:
         )
         self._hold = max(settings.timeout, _LEAST_HOLD_S) + spare_time
         self._stop_distance, self._spare_room = settings.stop_distance, spare_room
+        self._max_delay = settings.max_delay + spare_time
         self._stamp = nan
         self._obstacles: _Obstacles | None = None
+
+    def clear(self) -> None:
+        """Forget all obstacles. The robot stands until the next scan."""
+        self.lasers.clear()
+        self._obstacles = None
 
     def allow_speed(self, speed: float) -> None:
         """Expect the robot to go this fast."""
@@ -105,24 +114,30 @@ class CollisionMonitor:
         if isnan(self._stamp):
             return
         view = view_of(scan, mounting, self.footprint, self._stop_distance)
-        self.lasers.see(now, origin, view and Rays(view, self._poses_during(view, origin.stamp)))
+        self.lasers.see(now, origin, view, self._poses_during(view, origin.stamp) if view else {})
         speed = self.response.speed_gain * self._odometry.top_speed
         reach = self._stopping_distance(speed, WEAKEST_BRAKING) + _REMEMBERED_BEYOND
         self.lasers.memory.prune(self._poses.pose, self.footprint, reach)
         self._obstacles = None
 
-    def _poses_during(self, view: View, stamp_ns: int) -> Floats:
+    def _poses_during(self, view: View, stamp_ns: int) -> dict[Timing, Floats]:
         """Return the robot's pose at the time of each ray."""
         duration = view.delays.max()
-        age = self._stamp - stamp_ns / 1e9 - duration
-        age = max(age, -min(self._odometry.period, _MOST_AHEAD_S)) * (abs(age) < _OLDEST_SCAN_S)
-        return self._poses.poses_at(self._poses.time - age - duration + view.delays)
+        latency = float(self._stamp - stamp_ns / 1e9 - duration)
+        if not abs(latency) < _LONGEST_LATENCY_S:
+            latencies = {Timing.SURE: 0.0}
+        elif latency > _USUAL_LATENCY_S:
+            latencies = {Timing.STAMP: latency, Timing.ARRIVAL: 0.0}
+        else:
+            latencies = {Timing.SURE: max(latency, -min(self._odometry.period, _MOST_AHEAD_S))}
+        times = self._poses.time - duration + view.delays
+        return {timing: self._poses.poses_at(times - late) for timing, late in latencies.items()}
 
     @property
     def _near(self) -> _Obstacles:
         if self._obstacles is None:
-            points, drift = self.lasers.obstacles(self._poses.pose)
-            self._obstacles = _Obstacles(points, drift, self.footprint.clearance(points))
+            seen = self.lasers.obstacles(self._poses.pose)
+            self._obstacles = _Obstacles(*seen, self.footprint.clearance(seen.points))
         return self._obstacles
 
     @property
@@ -130,14 +145,16 @@ class CollisionMonitor:
         return self.response.delay + self._hold
 
     def _stopping_distance(self, speed: float, braking: float) -> float:
-        return speed * self._reaction_time + speed**2 / (2 * braking) + self._stop_distance
+        seconds = max(self._reaction_time + speed / (2 * braking), self._max_delay)
+        return speed * seconds + self._stop_distance
 
     def _margin(self, pace: Floats | float) -> Floats:
-        margin: Floats = np.minimum(_LEAST_MARGIN + _MARGIN_S * pace, self._stop_distance)
+        for_pace = _MARGIN_S * np.maximum(pace - _CREEP, 0)
+        margin: Floats = np.minimum(_LEAST_MARGIN + for_pace, self._stop_distance)
         return margin + self._spare_room + _MARGIN_SIGMAS * self._odometry.noise.position
 
-    def check(self, command: Command) -> Verdict:
-        """Return how much of a command may be sent now."""
+    def check(self, command: Command, *, may_slow: bool = True) -> Verdict:
+        """Return how much of a command may be sent now. Unless it may slow, that is all or none."""
         if command == STOP or not self.lasers.exist:
             return Verdict()
         if blind_side := self.lasers.blind_side(command.speed):
@@ -146,10 +163,11 @@ class CollisionMonitor:
         in_the_way = self._met(self._near, command)
         if not len(in_the_way.points):
             return Verdict()
-        pace = self._pace(command)
-        if pace <= _SLOWEST or len(self._met(in_the_way, command.scaled(_SLOWEST / pace)).points):
-            return Verdict(0.0, IN_THE_WAY)
-        safe, unsafe = _SLOWEST / pace, 1.0
+        slowest = _SLOWEST if command.speed else _SLOWEST_SWING
+        safe, unsafe = slowest / max(self._pace(command), slowest), 1.0
+        met = self._met(in_the_way, command.scaled(safe)) if may_slow else in_the_way
+        if len(met.points):
+            return Verdict(0.0, _WAS_IN_THE_WAY if met.is_hidden.all() else IN_THE_WAY)
         for _ in range(_HALVINGS):
             between = (safe + unsafe) / 2
             if len((met := self._met(in_the_way, command.scaled(between))).points):
@@ -174,6 +192,9 @@ class CollisionMonitor:
         commands, until = in_flight(0.0)
         speeds = np.append(response.speed_gain * commands[:, 0], response.rates.speed)
         drive = Envelope(speeds, np.append(until, response.delay), braking)
+        # Whatever the robot has shown, it may take `max_delay` to obey: a link can become slow.
+        unused = self._max_delay - self._reaction_time - drive.braking_time / 2
+        drive = drive._replace(until=drive.until + max(unused, 0.0))
 
         commands, until = in_flight(kinematics.steering_lag)
         gains, shown = response.turn_gains, kinematics.steering(np.array([response.rates]))
@@ -219,10 +240,11 @@ class CollisionMonitor:
         is_ahead = (direction * seen.real > 0) & (np.abs(seen.imag) < widest)
         distances, clearances = footprint.closest_approach(seen[is_ahead], direction)
         clearances -= self._near.drift[near[is_ahead]]
-        passing = np.maximum(clearances - self._margin(0.0), 0) / _MARGIN_S
-        braked = 2 * braking * np.maximum(distances - self._stop_distance, 0)
-        lost = braking * self._reaction_time
-        speeds = np.maximum(np.sqrt(lost**2 + passing**2 + braked) - lost, passing)
+        spare = clearances - self._margin(0.0)
+        passing = response.speed_gain * (spare > 0) * (_CREEP + spare / _MARGIN_S)
+        ways, lost = np.maximum(distances - self._stop_distance, 0), braking * self._reaction_time
+        in_time = np.sqrt(lost**2 + passing**2 + 2 * braking * ways) - lost
+        speeds = np.maximum(np.minimum(in_time, passing + ways / self._max_delay), passing)
         binds, limits = clearances < self._margin(top), np.full(len(places), inf)
         np.minimum.at(limits, poses[is_ahead][binds], speeds[binds] / response.speed_gain)
         return limits

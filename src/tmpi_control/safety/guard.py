@@ -10,7 +10,7 @@ from typing import NamedTuple
 from tmpi_control.geometry import STOP, Command, Pose
 from tmpi_control.obstacles.lasers import Origin
 from tmpi_control.obstacles.scan import Scan
-from tmpi_control.safety.collision_monitor import IN_THE_WAY, CollisionMonitor, Verdict
+from tmpi_control.safety.collision_monitor import CollisionMonitor, Verdict
 from tmpi_control.safety.response import WEAKEST_BRAKING
 from tmpi_control.settings import Settings
 from tmpi_control.transforms import Transform
@@ -39,6 +39,8 @@ class GuardState(NamedTuple):
     awaits_start: bool = False
     was_stopped: bool = False
     """Whether that is after a stop, and not for the first time."""
+    clearings: int = 0
+    """How often the user has had the obstacles forgotten."""
 
 
 class Guard:
@@ -60,7 +62,7 @@ class Guard:
         self._is_parked = False
         self._saw_other_zero = self.has_slowed = self.is_driving = False
         self._verdict = Verdict()
-        self._speed = settings.speed
+        self._speed, self._clearings = settings.speed, 0
         self.is_idle = False
         """Whether the controller has nothing to do, so that others may drive."""
         self.monitor = CollisionMonitor(settings)
@@ -82,6 +84,11 @@ class Guard:
         self._speed = speed
         self.monitor.allow_speed(speed)
 
+    def clear_obstacles(self) -> None:
+        """Take the user's word that what the lasers cannot see is gone."""
+        self._clearings += 1
+        self.monitor.clear()
+
     def saw_odometry(self, now: float, stamp: float, pose: Pose) -> bool:
         """Take odometry, and tell whether it was sound and new."""
         if is_sound := self.monitor.add_pose(stamp, now, pose):
@@ -94,9 +101,7 @@ class Guard:
         self._look()
 
     def _look(self) -> None:
-        self._verdict = self.monitor.check(self._last_move)
-        if self._verdict.share < 1 and not self._may_slow:
-            self._verdict = Verdict(0.0, self._verdict.obstacle or IN_THE_WAY)
+        self._verdict = self.monitor.check(self._last_move, may_slow=self._may_slow)
 
     def request(self, now: float, command: Command) -> None:
         """Take the command that the learner or follower wants."""
@@ -131,6 +136,7 @@ class Guard:
             self.is_driving,
             bool(self._stopped),
             self._stopped not in ("", NOT_STARTED),
+            self._clearings,
         )
 
     def stop_reason(self, now: float) -> str:

@@ -53,7 +53,8 @@ class PoseHistory:
 
     def add(self, reading: Reading) -> None:
         """Take the next pose."""
-        start = self._reported if self._reported and not reading.jumped_from else reading.pose
+        has_jumped = reading.jumped_from or reading.lost
+        start = self._reported if self._reported and not has_jumped else reading.pose
         ahead, left, turn = relative_to(start, reading.pose)
         step, (x, y, yaw) = complex(ahead, left), self.pose
         place = complex(x, y) + step * rect(1, yaw)

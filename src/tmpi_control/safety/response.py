@@ -35,7 +35,7 @@ _BRAKING_SHARE = 0.8
 """Of the braking that was seen, this much is relied on."""
 _LAG_S = 0.3
 """A robot that is further behind its commands than it can brake in this time is braking fully."""
-_MAY_BE_LOADED_AFTER_S = 3.0
+_MAY_BE_LOADED_AFTER_S = 0.5
 
 _FIT_WINDOW_S = 0.5
 _FIT_ERROR, _FIT_ERROR_SHARE = 0.002, 0.3
@@ -86,12 +86,13 @@ class ObservedResponse:
         self._longest_delay = 2 * settings.max_delay
         turning = min(WEAKEST_BRAKING / settings.robot_radius, _WEAKEST_TURN_BRAKING)
         self.braking = self._weakest = np.array([WEAKEST_BRAKING, turning])
-        """The assured braking of driving, and of turning."""
+        """That of driving and of turning, as assured since the robot last stood or reversed."""
         self.rates = STOP
         """The speed and the turn rate that stand out of the pose's noise."""
         self._speed_fit = _LinearFit(1.0, 0.1, 0.05)
         self._turn_fit = _LinearFit(0.0, turn_gain / _PLAUSIBLE_SIGMAS, 0.3)
         self._overhang_fit = _LinearFit(0.0, 0.3, 0.05)
+        self._last_speed = 0.0
         self._rest: tuple[Floats, Floats] | None = None
         self._time, self._active_at, self._asked_at = -inf, -inf, np.full((2, 2), inf)
 
@@ -121,7 +122,9 @@ class ObservedResponse:
         self._measure_rates(doubts)
         if self.rates != STOP or self._commands.latest != STOP:
             self._active_at = now
-        if now - self._active_at > _MAY_BE_LOADED_AFTER_S:
+        has_reversed = self.rates.speed * self._last_speed < 0
+        self._last_speed = self.rates.speed or self._last_speed
+        if has_reversed or now - self._active_at > _MAY_BE_LOADED_AFTER_S:
             self.braking = self._weakest
         self._measure_delay(doubts)
         if self.rates != STOP:
@@ -158,14 +161,15 @@ class ObservedResponse:
         times = self._time - windows * np.arange(3)
         rates, seen = _slowing(self._poses.travels_at(times)[..., :2])
         noise = sqrt(6) * doubts / windows**2
-        shown = _BRAKING_SHARE * (seen - noise)
+        is_same_way = np.sign(rates) * np.sign(self.rates) >= 0
+        shown = _BRAKING_SHARE * (seen - noise) * is_same_way
         if (shown > self.braking).any():  # A bump, or a pose that freezes, is no braking.
             earlier = times - np.linspace(0, self.delay, 8)[:, None, None]
             asked = _slowing(self._commands.travels_at(earlier))[1].max(axis=0)
             self.braking = np.maximum(self.braking, np.minimum(shown, asked).max(axis=0))
         commanded = np.abs(self._commands.since(times[0, -1] - self.delay)[:, :2]).max(axis=0)
         gains = self.speed_gain, max(map(abs, self.turn_gains))
-        is_due = np.abs(rates[0]) - commanded * gains > self.braking * _LAG_S
+        is_due = np.abs(self.rates) - commanded * gains > self.braking * _LAG_S
         at_most = np.maximum(_BRAKING_SHARE * (seen[0] + noise[0]), self._weakest)
         self.braking = np.where(is_due, np.minimum(self.braking, at_most), self.braking)
 
@@ -185,10 +189,10 @@ class ObservedResponse:
 
 
 def _slowing(travels: Floats) -> tuple[Floats, Floats]:
-    """Return the rate in each latest window, and the braking since the window before it.
+    """Return the rate in the window before each latest one, and the braking since.
 
     The last axes are the windows, the three times from the latest back, and the robot's axes.
     """
     now, between, first = np.moveaxis(travels, -2, 0)
     before, after = (between - first) / _BRAKING_WINDOWS_S, (now - between) / _BRAKING_WINDOWS_S
-    return after, (np.abs(before) - np.maximum(after * np.sign(before), 0)) / _BRAKING_WINDOWS_S
+    return before, (np.abs(before) - np.maximum(after * np.sign(before), 0)) / _BRAKING_WINDOWS_S
