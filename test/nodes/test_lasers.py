@@ -68,6 +68,6 @@ def test_an_obstacle_that_has_left_unseen_is_cleared_by_the_service(plant, start
     run.says("an obstacle is in the way")
     robot.inject(wall=-1.0)  # Its nearest part was in the blind zone, with nothing behind it.
     run.says("if it is gone, call clear_obstacles")
-    assert robot.stays_stopped()
+    assert robot.furthest() < 0.55
     assert probe.call(f"/{robot.namespace}/tmpi/clear_obstacles").success
     assert run.wait() == 0

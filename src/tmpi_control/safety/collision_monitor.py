@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from math import inf, isnan, nan
+from math import copysign, inf, isnan, nan
 from typing import NamedTuple
 
 import numpy as np
@@ -164,7 +164,8 @@ class CollisionMonitor:
         if not len(in_the_way.points):
             return Verdict()
         slowest = _SLOWEST if command.speed else _SLOWEST_SWING
-        safe, unsafe = slowest / max(self._pace(command), slowest), 1.0
+        pace = abs(command.speed) + abs(command.turn_rate) * self.footprint.radius
+        safe, unsafe = slowest / max(pace, slowest), 1.0
         met = self._met(in_the_way, command.scaled(safe)) if may_slow else in_the_way
         if len(met.points):
             return Verdict(0.0, _WAS_IN_THE_WAY if met.is_hidden.all() else IN_THE_WAY)
@@ -195,6 +196,8 @@ class CollisionMonitor:
         # Whatever the robot has shown, it may take `max_delay` to obey: a link can become slow.
         unused = self._max_delay - self._reaction_time - drive.braking_time / 2
         drive = drive._replace(until=drive.until + max(unused, 0.0))
+        shown_turn = copysign(1, max(response.turn_gains)) * response.rates.turn_rate
+        wheels = kinematics.wheels(drive, np.append(commands[:, 1], shown_turn))
 
         commands, until = in_flight(kinematics.steering_lag)
         gains, shown = response.turn_gains, kinematics.steering(np.array([response.rates]))
@@ -202,7 +205,7 @@ class CollisionMonitor:
         turn = Envelope(turning, np.append([until] * len(gains), response.delay), turn_braking)
 
         room = max(self._stop_distance - _LEAST_MARGIN, 0.0) * float(np.sign(command.speed))
-        return sweep_of(drive, turn, kinematics, self.footprint, response.overhang, room)
+        return sweep_of(drive, wheels, turn, kinematics, self.footprint, response.overhang, room)
 
     def _met(self, obstacles: _Obstacles, command: Command) -> _Obstacles:
         """Return the obstacles that a command may bring into the margin, or further into it."""

@@ -9,6 +9,9 @@ import numpy as np
 from tmpi_control.geometry import STOP, Command, Floats, clamp
 from tmpi_control.settings import Settings
 
+_MOST_SURGE = 10.0
+"""A wheel may speed up this many times as hard as it brakes. On the spot, the two stay in step."""
+
 
 class Envelope(NamedTuple):
     """The rates that an axis may yet be running to, each until some seconds from now."""
@@ -48,6 +51,9 @@ class Kinematics(Protocol):
     def steering(self, commands: Floats) -> Floats:
         """Return what rows of speed and turn rate mean for the turn axis."""
 
+    def wheels(self, drive: Envelope, turn_rates: Floats) -> list[Envelope]:
+        """Return the drive of each side that may brake by itself, given the turn at each speed."""
+
     def spinning_time(self, turn: Envelope) -> float:
         """Return for how long the robot may turn on after it has stopped driving."""
 
@@ -66,6 +72,9 @@ class Differential:
     steering_lag = 0.0
     speed_shares: tuple[float, ...] = (1.0, 0.5, 0.0)
 
+    def __init__(self, half_width: float) -> None:
+        self._half_track = half_width
+
     def limited(self, command: Command, ceiling: Command) -> Command:
         """Limit the speed and the turn rate, each by itself."""
         return _clamped(command, ceiling)
@@ -73,6 +82,12 @@ class Differential:
     def steering(self, commands: Floats) -> Floats:
         """Return the turn rates."""
         return commands[:, 1]
+
+    def wheels(self, drive: Envelope, turn_rates: Floats) -> list[Envelope]:
+        """Return both. The outer one takes longer to stop than the speed shows."""
+        most = _MOST_SURGE * np.abs(drive.rates).max()
+        differences = (self._half_track * turn_rates).clip(-most, most)
+        return [drive._replace(rates=drive.rates + side * differences) for side in (-1, 1)]
 
     def spinning_time(self, turn: Envelope) -> float:
         """Return that of braking the turn."""
@@ -109,6 +124,10 @@ class Car:
         curvatures: Floats = turn_rates.clip(-most, most) / np.where(speeds, speeds, np.inf)
         return curvatures
 
+    def wheels(self, drive: Envelope, turn_rates: Floats) -> list[Envelope]:
+        """Return the one drive."""
+        return [drive]
+
     def spinning_time(self, turn: Envelope) -> float:
         """Return zero: a car that stands does not turn."""
         return 0.0
@@ -120,4 +139,4 @@ class Car:
 
 def kinematics_of(settings: Settings) -> Kinematics:
     """Return those of the vehicle that the settings name."""
-    return Car(settings.robot_radius) if settings.vehicle == "car" else Differential()
+    return (Car if settings.vehicle == "car" else Differential)(settings.robot_radius)

@@ -33,6 +33,7 @@ class Sweep(NamedTuple):
 
 def sweep_of(
     drive: Envelope,
+    wheels: list[Envelope],
     turn: Envelope,
     kinematics: Kinematics,
     footprint: Footprint,
@@ -43,14 +44,20 @@ def sweep_of(
 
     Each ends with `run_on` metres straight ahead.
     """
-    seconds = float(drive.until.max()) + drive.braking_time + kinematics.spinning_time(turn)
+    rolling = float(drive.until.max()) + max(wheel.braking_time for wheel in wheels)
+    seconds = rolling + kinematics.spinning_time(turn)
     swing = footprint.swing + abs(overhang)
     swung = seconds * float(np.abs(turn.rates).max()) * max(swing, footprint.half_width)
     steps = min(max(ceil(swung / _SWING_STEP), _STEP_RANGE[0]), _STEP_RANGE[1])
     times, span = np.linspace(0, seconds, steps + 1, retstep=True)
 
+    fastest = [
+        np.mean([wheel.at(times, sign) for wheel in wheels], axis=0)
+        for sign in (1, -1)
+        if drive.top(sign)
+    ]
     # An envelope bends at few places, so the mean of a step's ends is near its own mean.
-    motions = _motions(drive, turn, kinematics, times, footprint.half_width)
+    motions = _motions(fastest, turn, kinematics, times, footprint.half_width)
     means = (
         np.concatenate([motions[..., :-1] + motions[..., 1:], 0 * motions[..., :1]], axis=-1) / 2
     )
@@ -66,10 +73,10 @@ def sweep_of(
 
 
 def _motions(
-    drive: Envelope, turn: Envelope, kinematics: Kinematics, times: Floats, spacing: float
+    fastest: list[Floats], turn: Envelope, kinematics: Kinematics, times: Floats, spacing: float
 ) -> Floats:
     """Return the speed and the turn rate of each motion, at each time."""
-    fastest, still = [drive.at(times, sign) for sign in (1, -1) if drive.top(sign)], 0 * times
+    still = 0 * times
     drives = [share * most for most in fastest for share in kinematics.speed_shares if share]
     if not (drives and all(kinematics.speed_shares)):
         drives.append(still)
