@@ -48,8 +48,8 @@ def with_a_random_vehicle(seed: int) -> Outcome:
 
 
 def in_gazebo(entry: Entry, body: Body, estimate: object, seed: int) -> Outcome:
-    """Drive one scene with a new robot. Each of them brakes at 1 m/s²."""
-    traits = Traits(DELAY_S, lag=0, braking=1, turning_radius=estimate.turning_radius)
+    """Drive one scene with a new robot. Each of them brakes at 1 m/s² and 2 rad/s²."""
+    traits = Traits(DELAY_S, 0, braking=1, turn_ramp=2, turning_radius=estimate.turning_radius)
     with entry.make(DELAY_S) as robot:
         return run_scene(seed, Vehicle(robot, body, traits, entry.speed, estimate))[1]
 

@@ -18,8 +18,8 @@ DISC, LONG_TAIL, CRATE = Body(0.18), Body(0.25, 0.2, 0.9), Body(0.25, 0.5, 0.5)
 ROOM = box(0, 11, 11)
 SLOW_LASER = Laser(rate=5, sweep_time=0.2, latency=0.05, noise=0.01)
 AHEAD = [(0, 0), (4, 0)]
-OUTER_WHEEL_RUNS_ON = 528, 588, 821
-"""Scenes in which a fast turn carries a robot with weak brakes further than its speed would."""
+WHEELS_OUT_OF_STEP = 484, 528, 588, 821
+"""Scenes in which weak brakes at each wheel make a turn of a drive, or a drive of a turn."""
 
 
 def scene(body=DISC, laser=SLOW_LASER, posts=(), walls=(), start=(0, 0, 0), speed=0.3, **traits):
@@ -155,8 +155,8 @@ def test_a_follower_waits_for_as_long_as_its_way_is_blocked_and_says_so():
     assert rig.follow(AHEAD).arrived
 
 
-@pytest.mark.parametrize("seed", [*range(2000, 2020), *OUTER_WHEEL_RUNS_ON])
+@pytest.mark.parametrize("seed", [*range(2000, 2020), *WHEELS_OUT_OF_STEP])
 def test_a_sample_of_the_random_scenes(seed):
     outcome = run_scene(seed)[1]
-    assert outcome.clearance > 0 or not outcome.was_seen_in_time
+    assert outcome.clearance > 0
     assert not outcome.stood_in_silence

@@ -83,3 +83,8 @@ def test_the_point_that_the_robot_turns_about_is_found():
 
 def test_noise_is_no_motion():
     assert Observed(noise=(0.02, 0.02)).told(0, 0, 5).response.rates == (0, 0)
+
+
+def test_a_slow_turn_is_told_from_noise_over_a_longer_time():
+    rates = Observed(noise=(0.002, 0.004)).told(0, 0.12, 3).response.rates
+    assert rates == pytest.approx((0, 0.12), abs=0.08)

@@ -193,8 +193,14 @@ def run_scene(seed, vehicle=None):
 
     clearance, time, point = rig.closest()
     steps = np.hypot(*np.diff(rig.track, axis=0)[:, :2].T)
-    fastest = steps.max() / PERIOD
-    stopping = traits.delay + 2 * traits.lag + fastest / traits.braking + PERIOD
+    moment = min(round((time - rig.times[0]) / PERIOD), len(steps))
+    speed, turn_rate = (
+        abs(each[max(moment - 100, 0) : moment + 1]).max() / PERIOD
+        for each in (steps, np.diff(rig.track, axis=0)[:, 2])
+    )
+    braking = (speed + turn_rate * traits.half_track) / traits.braking
+    spinning = 0 if traits.half_track or radius else turn_rate / traits.turn_ramp
+    stopping = traits.delay + 2 * traits.lag + max(braking, spinning) + PERIOD
     return rig, Outcome(
         driver,
         clearance,

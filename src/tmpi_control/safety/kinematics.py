@@ -11,6 +11,7 @@ from tmpi_control.settings import Settings
 
 _MOST_SURGE = 10.0
 """A wheel may speed up this many times as hard as it brakes. On the spot, the two stay in step."""
+_ROLLING = 0.03
 
 
 class Envelope(NamedTuple):
@@ -54,6 +55,9 @@ class Kinematics(Protocol):
     def wheels(self, drive: Envelope, turn_rates: Floats) -> list[Envelope]:
         """Return the drive of each side that may brake by itself, given the turn at each speed."""
 
+    def turn_surge(self, drive: Envelope) -> float:
+        """Return by what factor a turn may grow, for what the drive does."""
+
     def spinning_time(self, turn: Envelope) -> float:
         """Return for how long the robot may turn on after it has stopped driving."""
 
@@ -88,6 +92,10 @@ class Differential:
         most = _MOST_SURGE * np.abs(drive.rates).max()
         differences = (self._half_track * turn_rates).clip(-most, most)
         return [drive._replace(rates=drive.rates + side * differences) for side in (-1, 1)]
+
+    def turn_surge(self, drive: Envelope) -> float:
+        """Allow for a robot that is reversed as it rolls: one wheel is through zero first."""
+        return _MOST_SURGE if min(drive.top(1), drive.top(-1)) > _ROLLING else 1.0
 
     def spinning_time(self, turn: Envelope) -> float:
         """Return that of braking the turn."""
@@ -127,6 +135,10 @@ class Car:
     def wheels(self, drive: Envelope, turn_rates: Floats) -> list[Envelope]:
         """Return the one drive."""
         return [drive]
+
+    def turn_surge(self, drive: Envelope) -> float:
+        """Return 1: only the steering turns a car."""
+        return 1.0
 
     def spinning_time(self, turn: Envelope) -> float:
         """Return zero: a car that stands does not turn."""

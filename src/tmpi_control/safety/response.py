@@ -20,9 +20,8 @@ _SIGMAS = 4.0
 
 # Pairs are for driving, in metres, and for turning, in radians.
 _STILL = np.array([0.0005, 0.001])
-_RATE_RESOLUTION = np.array([0.05, 0.2])
-"""A rate is measured over as long as it takes for noise to matter less than this."""
-_RATE_WINDOW_RANGE_S = 0.1, 1.0
+_RATE_WINDOWS_S = np.array([0.1, 0.2, 0.4, 0.8])
+"""A rate is measured over the shortest of these in which the motion stands out of the noise."""
 
 _ONSET = np.array([0.01, 0.05])
 """From rest, a robot has answered once it has moved this far."""
@@ -119,8 +118,8 @@ class ObservedResponse:
         """Take in the latest pose."""
         now, before = self._poses.time, self._time
         self._time, doubts = now, _SIGMAS * np.array([noise.position, noise.yaw])
-        self._measure_rates(doubts)
-        if self.rates != STOP or self._commands.latest != STOP:
+        is_moving = self._measure_rates(doubts)
+        if is_moving or self._commands.latest != STOP:
             self._active_at = now
         has_reversed = self.rates.speed * self._last_speed < 0
         self._last_speed = self.rates.speed or self._last_speed
@@ -131,12 +130,16 @@ class ObservedResponse:
             self._measure_braking(doubts)
         self._fit_gains(doubts, min((now - before) / _FIT_WINDOW_S, 1.0))
 
-    def _measure_rates(self, doubts: Floats) -> None:
-        least = sqrt(2) * doubts + _STILL
-        windows = np.clip(least / _RATE_RESOLUTION, *_RATE_WINDOW_RANGE_S)
-        travels = self._poses.travels_at(self._time - np.append(windows, 0.0))
-        moved = travels[2, :2] - travels.diagonal()[:2]
-        self.rates = Command(*(moved * (np.abs(moved) > least) / windows).tolist())
+    def _measure_rates(self, doubts: Floats) -> bool:
+        """Tell whether even the shortest window shows motion."""
+        travels = self._poses.travels_at(self._time - np.append(0.0, _RATE_WINDOWS_S))[:, :2]
+        moved = travels[0] - travels[1:]
+        rates, least = moved / _RATE_WINDOWS_S[:, None], sqrt(2) * doubts + _STILL
+        is_clear = np.abs(moved) > least
+        # What the shortest window would have shown, and does not, is over.
+        is_clear[1:] &= np.abs(rates[1:]) * _RATE_WINDOWS_S[0] < 2 * least
+        self.rates = Command(*(rates * is_clear)[is_clear.argmax(axis=0), [0, 1]].tolist())
+        return bool(is_clear[0].any())
 
     def _measure_delay(self, doubts: Floats) -> None:
         """Time a start from rest, when no earlier command can be the cause of a motion."""
