@@ -206,7 +206,10 @@ class Settings:
     )
     robot_rear: float | None = _robot(None, "Likewise to its rear.", unit="m", limits=(0.01, 5))
     stop_distance: float = _robot(
-        0.1, "Room kept between the stopped robot and an obstacle.", unit="m", limits=(0, 5)
+        0.1,
+        "Room kept ahead of the stopped robot, and the most kept at its sides.",
+        unit="m",
+        limits=(0, 5),
     )
 
     path: str = _following(
