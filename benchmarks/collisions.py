@@ -59,20 +59,27 @@ def outcomes_of(scene: object, seeds: range) -> list[Outcome]:
     return Parallel(n_jobs=-1, backend="multiprocessing")(map(delayed(scene), seeds))
 
 
+def count_of(seeds: list[int]) -> str:
+    """Return how many scenes failed, and which."""
+    return f"{len(seeds)} (seeds {seeds})" if seeds else "0"
+
+
 def row(name: str, outcomes: list[Outcome]) -> list[object]:
     """Return the figures of some scenes."""
     seen = [each for each in outcomes if each.was_seen_in_time]
-    contacts = [sum(not each.clearance for each in part) for part in (seen, outcomes)]
+    touched = [each.seed for each in seen if not each.clearance]
+    unseen = sum(not each.clearance for each in outcomes) - len(touched)
+    silent = [each.seed for each in outcomes if each.stood_in_silence]
     free = [each for each in outcomes if each.is_free]
     arrived, stood = sum(each.arrived for each in free), sum(each.was_blocked for each in free)
     return [
         name,
         len(outcomes),
         sum(each.was_held for each in outcomes),
-        f"{contacts[0]}, {contacts[1] - contacts[0]}",
+        f"{count_of(touched)}, {unseen}",
         f"{1000 * min(each.clearance for each in seen):.0f}",
         f"{arrived}, {stood}, {len(free) - arrived - stood}" if free else "",
-        sum(each.stood_in_silence for each in outcomes),
+        count_of(silent),
     ]
 
 
@@ -93,7 +100,7 @@ def rows(arguments: argparse.Namespace) -> object:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--waffle", metavar="SDF")
-    parser.add_argument("--seed", type=int, default=10 * FRESH_SEED)
+    parser.add_argument("--seed", type=int, default=20 * FRESH_SEED)
     parser.add_argument("--scenes", type=int, default=1200)
     parser.add_argument("--gazebo-scenes", type=int, default=40)
     print_table(HEADER, rows(parser.parse_args()))

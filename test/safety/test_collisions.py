@@ -18,7 +18,7 @@ DISC, LONG_TAIL, CRATE = Body(0.18), Body(0.25, 0.2, 0.9), Body(0.25, 0.5, 0.5)
 ROOM = box(0, 11, 11)
 SLOW_LASER = Laser(rate=5, sweep_time=0.2, latency=0.05, noise=0.01)
 AHEAD = [(0, 0), (4, 0)]
-WHEELS_OUT_OF_STEP = 484, 528, 588, 821
+WHEELS_OUT_OF_STEP = 484, 528, 588, 821, 10457
 """Scenes in which weak brakes at each wheel make a turn of a drive, or a drive of a turn."""
 
 

@@ -137,6 +137,7 @@ def reckless(random, world, ceiling):
 
 
 class Outcome(NamedTuple):
+    seed: int
     driver: str
     clearance: float
     was_seen_in_time: bool
@@ -202,6 +203,7 @@ def run_scene(seed, vehicle=None):
     spinning = 0 if traits.half_track or radius else turn_rate / traits.turn_ramp
     stopping = traits.delay + 2 * traits.lag + max(braking, spinning) + PERIOD
     return rig, Outcome(
+        seed,
         driver,
         clearance,
         rig.first_seen(point, SAME_SPOT) < max(time - stopping, rig.returns[0][0] + PERIOD),

@@ -202,7 +202,7 @@ class CollisionMonitor:
         commands, until = in_flight(kinematics.steering_lag)
         gains, shown = response.turn_gains, kinematics.steering(np.array([response.rates]))
         turning = np.append(np.outer(gains, kinematics.steering(commands)), shown)
-        turning *= kinematics.turn_surge(drive)
+        turning += np.sign(turning) * kinematics.turn_surge(wheels)
         turn = Envelope(turning, np.append([until] * len(gains), response.delay), turn_braking)
 
         room = max(self._stop_distance - _LEAST_MARGIN, 0.0) * float(np.sign(command.speed))

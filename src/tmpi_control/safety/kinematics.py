@@ -11,7 +11,6 @@ from tmpi_control.settings import Settings
 
 _MOST_SURGE = 10.0
 """A wheel may speed up this many times as hard as it brakes. On the spot, the two stay in step."""
-_ROLLING = 0.03
 
 
 class Envelope(NamedTuple):
@@ -55,8 +54,8 @@ class Kinematics(Protocol):
     def wheels(self, drive: Envelope, turn_rates: Floats) -> list[Envelope]:
         """Return the drive of each side that may brake by itself, given the turn at each speed."""
 
-    def turn_surge(self, drive: Envelope) -> float:
-        """Return by what factor a turn may grow, for what the drive does."""
+    def turn_surge(self, wheels: list[Envelope]) -> float:
+        """Return by how much a turn may grow beyond any command, for what the wheels do."""
 
     def spinning_time(self, turn: Envelope) -> float:
         """Return for how long the robot may turn on after it has stopped driving."""
@@ -93,9 +92,11 @@ class Differential:
         differences = (self._half_track * turn_rates).clip(-most, most)
         return [drive._replace(rates=drive.rates + side * differences) for side in (-1, 1)]
 
-    def turn_surge(self, drive: Envelope) -> float:
-        """Allow for a robot that is reversed as it rolls: one wheel is through zero first."""
-        return _MOST_SURGE if min(drive.top(1), drive.top(-1)) > _ROLLING else 1.0
+    def turn_surge(self, wheels: list[Envelope]) -> float:
+        """Return what one wheel may gain on the other, while that still brakes to reverse."""
+        left, right = (min(wheel.top(1), wheel.top(-1)) for wheel in wheels)
+        fastest = max(float(np.abs(wheel.rates).max()) for wheel in wheels)
+        return min(_MOST_SURGE * abs(left - right), fastest) / (2 * self._half_track)
 
     def spinning_time(self, turn: Envelope) -> float:
         """Return that of braking the turn."""
@@ -136,9 +137,9 @@ class Car:
         """Return the one drive."""
         return [drive]
 
-    def turn_surge(self, drive: Envelope) -> float:
-        """Return 1: only the steering turns a car."""
-        return 1.0
+    def turn_surge(self, wheels: list[Envelope]) -> float:
+        """Return zero: only the steering turns a car."""
+        return 0.0
 
     def spinning_time(self, turn: Envelope) -> float:
         """Return zero: a car that stands does not turn."""
