@@ -148,7 +148,7 @@ class Outcome(NamedTuple):
     arrived: bool
     was_blocked: bool
     stood_in_silence: bool
-    """Whether a follower ended up short of its goal, with no reason given."""
+    """Whether a follower stood for 3 s short of its goal, with no reason given."""
     steps: int
     interventions: int
 
@@ -188,7 +188,7 @@ def run_scene(seed, vehicle=None):
         rig.drive(reckless(random, world, ceiling), 15)
     else:
         rig.follow(from_here(robot, path), estimate if driver == "policy" else None, seconds=90)
-    is_unfinished = bool(rig.follower) and not rig.follower.done
+    stands = bool(rig.follower) and not rig.follower.done and rig.is_held(3)
     gave_a_reason = any(rig.reasons[-20:])
     rig.drive(STOP, 10, until=lambda: rig.is_held(0.3) and rig.commands[-20:] == [STOP] * 20)
 
@@ -211,8 +211,8 @@ def run_scene(seed, vehicle=None):
         "an obstacle is in the way" in rig.reasons,
         is_free,
         bool(rig.follower) and rig.arrived,
-        is_unfinished and gave_a_reason,
-        is_unfinished and not gave_a_reason,
+        stands and gave_a_reason,
+        stands and not gave_a_reason,
         len(rig.track),
         rig.interventions,
     )
