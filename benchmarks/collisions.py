@@ -36,7 +36,7 @@ HEADER = [
     "scenes",
     "held back",
     "contacts: seen, unseen",
-    "least clearance, mm",
+    "least clearance, mm (seed)",
     "free paths: arrived, stood, failed",
     "stood in silence",
 ]
@@ -70,6 +70,7 @@ def row(name: str, outcomes: list[Outcome]) -> list[object]:
     touched = [each.seed for each in seen if not each.clearance]
     unseen = sum(not each.clearance for each in outcomes) - len(touched)
     silent = [each.seed for each in outcomes if each.stood_in_silence]
+    closest = min(seen, key=lambda each: each.clearance)
     free = [each for each in outcomes if each.is_free]
     arrived, stood = sum(each.arrived for each in free), sum(each.was_blocked for each in free)
     return [
@@ -77,7 +78,7 @@ def row(name: str, outcomes: list[Outcome]) -> list[object]:
         len(outcomes),
         sum(each.was_held for each in outcomes),
         f"{count_of(touched)}, {unseen}",
-        f"{1000 * min(each.clearance for each in seen):.0f}",
+        f"{1000 * closest.clearance:.0f} ({closest.seed})",
         f"{arrived}, {stood}, {len(free) - arrived - stood}" if free else "",
         count_of(silent),
     ]
@@ -100,7 +101,7 @@ def rows(arguments: argparse.Namespace) -> object:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--waffle", metavar="SDF")
-    parser.add_argument("--seed", type=int, default=20 * FRESH_SEED)
+    parser.add_argument("--seed", type=int, default=30 * FRESH_SEED)
     parser.add_argument("--scenes", type=int, default=1200)
-    parser.add_argument("--gazebo-scenes", type=int, default=40)
+    parser.add_argument("--gazebo-scenes", type=int, default=24)
     print_table(HEADER, rows(parser.parse_args()))

@@ -34,12 +34,8 @@ def wide(distance):
     ],
 )
 def test_an_obstacle_is_kept_until_its_place_is_seen_to_be_free(distance, then, how, seconds):
-    robot = Watched().sees(post(0, distance)).sees(post(0, distance))
+    robot = Watched().sees(post(0, distance))
     assert seconds_until_forgotten(robot, then, **how) == pytest.approx(seconds, abs=0.11)
-
-
-def test_a_stray_return_is_soon_forgotten():
-    assert seconds_until_forgotten(Watched().sees(post(0, 1)), CLEAR) == pytest.approx(0.4)
 
 
 def test_an_obstacle_out_of_sight_is_named_as_such_and_goes_at_the_users_word():

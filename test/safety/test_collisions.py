@@ -18,6 +18,7 @@ DISC, LONG_TAIL, CRATE = Body(0.18), Body(0.25, 0.2, 0.9), Body(0.25, 0.5, 0.5)
 ROOM = box(0, 11, 11)
 SLOW_LASER = Laser(rate=5, sweep_time=0.2, latency=0.05, noise=0.01)
 AHEAD = [(0, 0), (4, 0)]
+THIN_POST_SEEN_ONCE = 20425
 WHEELS_OUT_OF_STEP = 484, 528, 588, 821, 10457
 """Scenes in which weak brakes at each wheel make a turn of a drive, or a drive of a turn."""
 
@@ -155,7 +156,7 @@ def test_a_follower_waits_for_as_long_as_its_way_is_blocked_and_says_so():
     assert rig.follow(AHEAD).arrived
 
 
-@pytest.mark.parametrize("seed", [*range(2000, 2020), *WHEELS_OUT_OF_STEP])
+@pytest.mark.parametrize("seed", [*range(2000, 2020), *WHEELS_OUT_OF_STEP, THIN_POST_SEEN_ONCE])
 def test_a_sample_of_the_random_scenes(seed):
     outcome = run_scene(seed)[1]
     assert outcome.clearance > 0

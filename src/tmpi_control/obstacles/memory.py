@@ -17,8 +17,6 @@ _CELL, _FINE_WITHIN = 0.01, 0.4
 """This near to the robot, one point is kept in each such square. Both sizes double outwards."""
 _FREE_AFTER_S = 1.0
 """A place is free once rays have passed through it for this long, without a return between."""
-_STRAY_S = 0.35
-"""Less will do for the one return of a single ray, such as dust gives."""
 _FLICKER_FACTOR, _LONGEST_DOUBT_S = 5.0, 5.0
 """A point that has vanished and come back must be gone several times as long, up to a limit."""
 _FLICKER_MEMORY_S = 5.0
@@ -122,10 +120,5 @@ def _points_of(rays: Rays) -> NDArray[np.void]:
     points = np.zeros(len(rays.returns), _POINT)
     points["place"], points["height"] = rays.returns, rays.view.height
     points["seen_from"], points["seen_facing"] = as_points(rays.poses), rays.poses[:, 2]
-    joins_next = np.abs(np.diff(rays.returns)) < _BEYOND_NOISE
-    has_neighbour = np.append(joins_next, False) | np.append(False, joins_next)
-    points["timing"], points["doubt"] = (
-        rays.timing,
-        np.where(has_neighbour, _FREE_AFTER_S, _STRAY_S),
-    )
+    points["timing"], points["doubt"] = rays.timing, _FREE_AFTER_S
     return points
