@@ -142,15 +142,12 @@ class Outcome(NamedTuple):
     clearance: float
     was_seen_in_time: bool
     """Of what came nearest: whether it had returned while the robot could still have stopped."""
-    distance: float
     was_held: bool
     is_free: bool
     arrived: bool
     was_blocked: bool
     stood_in_silence: bool
     """Whether a follower stood for 3 s short of its goal, with no reason given."""
-    steps: int
-    interventions: int
 
 
 class Vehicle(NamedTuple):
@@ -207,12 +204,9 @@ def run_scene(seed, vehicle=None):
         driver,
         clearance,
         rig.first_seen(point, SAME_SPOT) < max(time - stopping, rig.returns[0][0] + PERIOD),
-        steps.sum(),
         "an obstacle is in the way" in rig.reasons,
         is_free,
         bool(rig.follower) and rig.arrived,
         stands and gave_a_reason,
         stands and not gave_a_reason,
-        len(rig.track),
-        rig.interventions,
     )

@@ -88,6 +88,7 @@ def view_of(
     clearances = footprint.clearance(origin + ranges * rays)
     hits = returned & (clearances > 0)
     is_near = too_near & (clearances > _TOO_THIN_TO_HIDE)
+    # Before the guesses below are added, since they are no sign that the laser works.
     has_return = bool(hits.any() or is_near.any())
 
     # Where the blind zone is long, as a depth camera's, only a return shows that it is empty.

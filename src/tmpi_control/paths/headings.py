@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tmpi_control.geometry import Floats
+from tmpi_control.geometry import Floats, Mask
 from tmpi_control.paths.path import SAME_POINT
 
 _MOST_SIDEWAYS = 0.05
@@ -28,7 +27,7 @@ def without_unset_headings(poses: Floats, *, identity_heading: bool) -> Floats:
     return np.column_stack([poses[:, :2], np.where(is_identity, np.nan, poses[:, 2])])
 
 
-def _has_headings(steps: Floats, is_identity: NDArray[np.bool_]) -> bool:
+def _has_headings(steps: Floats, is_identity: Mask) -> bool:
     """Tell whether the path begins with a heading, or has one at both ends of some step.
 
     Otherwise its headings stand alone, as those of waypoints do.
@@ -37,7 +36,7 @@ def _has_headings(steps: Floats, is_identity: NDArray[np.bool_]) -> bool:
     return bool(len(steps) and (not is_identity[0] or is_headed.any()))
 
 
-def _moves_sideways(steps: Floats, is_identity: NDArray[np.bool_]) -> bool:
+def _moves_sideways(steps: Floats, is_identity: Mask) -> bool:
     """Tell whether a robot that faced along x at each identity would have to slide."""
     along_x, along_y = steps[is_identity[:-1] & is_identity[1:]].T
     return bool(np.abs(along_y).sum() > _MOST_SIDEWAYS * np.hypot(along_x, along_y).sum())

@@ -13,7 +13,7 @@ from tmpi_control.geometry import STOP, Command, Floats, Pose, relative_to
 from tmpi_control.safety.odometry import Reading
 
 _SPACING_S, _ROWS = 0.04, 160
-MEMORY_S = _SPACING_S * _ROWS
+_MEMORY_S = _SPACING_S * _ROWS
 
 
 class _TimeSeries:
@@ -92,7 +92,7 @@ class CommandHistory:
             self._travels += np.multiply(self.latest, time - self._time)
         self._time = time
         self._series.add(time, self._travels)
-        while len(self._changes) > 1 and self._changes[1][0] < time - MEMORY_S:
+        while len(self._changes) > 1 and self._changes[1][0] < time - _MEMORY_S:
             self._changes.popleft()
 
     def add(self, command: Command) -> None:
